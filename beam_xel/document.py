@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 EntityType = Literal["PER", "LOC", "ORG"]
 ENTITY_TYPES: tuple[EntityType, ...] = ("PER", "LOC", "ORG")
-TYPE_NAMES = {"PER": "person", "LOC": "place", "ORG": "organisation"}
+# Only annotated files, and models tuned on them, have names of other types.
+MentionType = Literal["PER", "LOC", "ORG", "MISC"]
+MENTION_TYPES: tuple[MentionType, ...] = (*ENTITY_TYPES, "MISC")
+TYPE_NAMES = {"PER": "person", "LOC": "place", "ORG": "organisation", "MISC": "other name"}
 
 Kind = Literal["article", "advertisement", "chapter", "page", "text"]
 
@@ -63,9 +66,10 @@ class Entity:
 class Mention:
     start: int  # code points in the article's text
     end: int
-    type: EntityType
+    type: MentionType
     entity: str | None = None  # None is NIL
     confidence: float = 1.0  # that the link is right; for NIL, that this is an unknown name
+    tag: str | None = None  # a data set's own type, where it says more: BUILDING, prod
 
 
 @dataclass(frozen=True, eq=False)
