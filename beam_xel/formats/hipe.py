@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from beam_xel.document import Article, Document, EntityType, Mention
 from beam_xel.errors import UnreadableError
@@ -11,9 +11,12 @@ from beam_xel.errors import UnreadableError
 _TAG, _LINK, _FLAGS = "NE-COARSE-LIT", "NEL-LIT", "MISC"
 _METADATA = re.compile(r"#\s*(?:\w+:)?(\w+)\s*=\s*(.*)")
 _DATE = re.compile(r"\d{4}(-\d\d){0,2}")
+_BASIC_TYPES: dict[str, EntityType] = {"per": "PER", "pers": "PER", "loc": "LOC", "org": "ORG"}
 _TYPES: dict[str, EntityType] = {
-    **{"per": "PER", "pers": "PER", "org": "ORG"},
-    **{"loc": "LOC", "building": "LOC", "street": "LOC"},
+    **_BASIC_TYPES,
+    **dict.fromkeys(("place", "location", "gpe", "building", "street"), "LOC"),
+    **dict.fromkeys(("organisation", "organization"), "ORG"),
+    "person": "PER",
 }
 # The data sets name the types differently, and a scorer wants each one's own names.
 _LOWER_CASE_SETS = {"hipe2020", "letemps", "ajmc"}
@@ -40,7 +43,7 @@ class HipeFile:
         for section, document in zip(self._sections, annotated, strict=True):
             mentions = document.articles[0].mentions
             ends = [mention.end for mention in mentions]
-            names = _LOWER_CASE_TAGS if _has_lower_case_tags(section) else {}
+            names = _spellings(section)
             previous = None
             for (line, row), (start, end) in zip(section.rows, _join(section)[1], strict=True):
                 cells = {
@@ -52,7 +55,8 @@ class HipeFile:
                 if at < len(mentions) and mentions[at].start < end:
                     mention = mentions[at]
                     prefix = "I" if at == previous else "B"
-                    cells[_TAG] = f"{prefix}-{names.get(mention.type, mention.type)}"
+                    name = mention.tag or mention.type
+                    cells[_TAG] = f"{prefix}-{names.get(name, name)}"
                     cells[_LINK] = mention.entity or "NIL"
                     previous = at
                 lines[line] = "\t".join(cells[column] for column in row)
@@ -123,22 +127,25 @@ def _document(section: _Section, name: str, number: int) -> Document:
 
 def _mentions(section: _Section, spans: list[tuple[int, int]]) -> list[Mention]:
     mentions: list[Mention] = []
-    open_type = None
+    open_name = ""
     for (_, row), (start, end) in zip(section.rows, spans, strict=True):
-        prefix, _, name = row[_TAG].lower().partition("-")
-        entity_type = _TYPES.get(name)
-        if entity_type and prefix == "i" and entity_type == open_type:
-            mentions[-1] = Mention(mentions[-1].start, end, entity_type, mentions[-1].entity)
-        elif entity_type:
-            link = row[_LINK].split("|")[0]
-            mentions.append(
-                Mention(start, end, entity_type, None if link in ("NIL", "_", "-", "") else link)
-            )
-        open_type = entity_type
+        prefix, _, name = row[_TAG].partition("-")
+        if name and prefix.upper() in ("I", "E") and name.lower() == open_name:
+            mentions[-1] = replace(mentions[-1], end=end)
+        elif name:
+            link = row[_LINK].split("|")[0].strip()
+            entity = None if link.upper() in ("NIL", "_", "-", "") else link
+            tag = None if name.lower() in _BASIC_TYPES else name
+            mentions.append(Mention(start, end, _TYPES.get(name.lower(), "MISC"), entity, tag=tag))
+        open_name = name.lower()
     return mentions
 
 
-def _has_lower_case_tags(section: _Section) -> bool:
-    if dataset := section.metadata.get("dataset"):
-        return dataset in _LOWER_CASE_SETS
-    return any(row[_TAG][2:].islower() for _, row in section.rows)
+def _spellings(section: _Section) -> dict[str, str]:
+    """The file's names for the basic types."""
+    dataset = section.metadata.get("dataset")
+    names = _LOWER_CASE_TAGS if dataset in _LOWER_CASE_SETS else {}
+    used = {row[_TAG][2:] for _, row in section.rows}
+    if not dataset and any(name.islower() for name in used):
+        names = _LOWER_CASE_TAGS
+    return names | {_TYPES[name.lower()]: name for name in used if name.lower() in _BASIC_TYPES}

@@ -74,7 +74,7 @@ class PackFiles:
         )
         self.names, self._ids, self._words = map(self._trie, ("names", "ids", "words"))
         self.facts, self.vectors = map(self._array, ("facts", "vectors"))
-        self._near, self._names_by_rank = map(self._array, ("near", "names-by-rank"))
+        self._near, self.names_by_rank = map(self._array, ("near", "names-by-rank"))
         self._uses, self._use_starts = map(self._array, ("uses", "use-starts"))
         self._id_rows, self._word_roles = map(self._array, ("id-rows", "word-roles"))
         self._detail_starts = self._array("detail-starts")
@@ -105,7 +105,7 @@ class PackFiles:
 
     def names_near(self, keys: Sequence[str]) -> list[tuple[int, int, int]]:
         """Triples of a key's place, a name nearly like it, and the letters that they differ by."""
-        return near_names(self._near, self._names_by_rank, keys)
+        return near_names(self._near, self.names_by_rank, keys)
 
     def word_roles(self, word_keys: Sequence[str]) -> tuple[Floats, Floats]:
         """The roles of the longest known word that begins each word, and the letters left over."""

@@ -1,18 +1,21 @@
 """The few entities that a name may stand for, with all that is known before reading the context."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from beam_xel.arrays import Floats, Integers, places_in_runs
-from beam_xel.document import ENTITY_TYPES
+from beam_xel.document import ENTITY_TYPES, MENTION_TYPES
 from beam_xel.kb.names import ADDED, ALIAS, ANCHOR, LABEL, SHORT_FORM
 from beam_xel.kb.overlay import VOUCHED_POPULARITY
 from beam_xel.kb.pack import NO_TYPE, KnowledgeBase
-from beam_xel.linking.matching import Matches, Name, forbidden_links, match_names
-from beam_xel.vectors.lexicon import Lexicon
+from beam_xel.linking.matching import Matcher, Matches, forbidden_links
+from beam_xel.linking.wording import Name
 
-CANDIDATES = 8
-NAME_FEATURES = 35
+POOL = 30
+NAME_FEATURES = {"spelling": 26, "usage": 8, "fame": 2, "type": 7}
+_MISC = MENTION_TYPES.index("MISC")
 
 # A rough log prior. It only picks the candidates; the network weighs the features anew.
 _PRIOR_WEIGHTS = {
@@ -20,16 +23,36 @@ _PRIOR_WEIGHTS = {
     **{"own_anchor_share": 1.0, "wrong_type": -3.5, "no_type": -1.0, "share_kept": 3.0},
     **{"drops_initial": -1.5, "drops_given_name": -2.0, "drops_right": -1.0, "inflected": -0.7},
     **{"near": -0.7, "difference": -1.5, "looks_unlike": -1.0},
+    **{"completed": -3.0, "abbreviated": -2.5},
 }
 
 
-def find_candidates(
-    names: list[Name], kb: KnowledgeBase, lexicon: Lexicon
-) -> tuple[Integers, Floats, Floats, NDArray[np.bool_]]:
-    """For each name: its candidates' rows (-1 where there are fewer), priors and features, and
-    whether a correction gives a candidate just that name.
-    """
-    matches = match_names(names, kb, lexicon)
+class Pool(NamedTuple):
+    """One row for each name, and one column for each candidate, the likeliest first."""
+
+    rows: Integers  # of the knowledge base, or -1
+    priors: Floats
+    features: Floats
+    vouched: NDArray[np.bool_]  # A correction gives the candidate just this name.
+    names: Integers  # the number of the name that matched, or -1
+    plain: Integers  # the row that was first before any was promoted
+
+    def promote(self, at: int, row: int, like_first: bool = False) -> None:
+        """Makes sure that a name has this candidate, and that it survives the pruning."""
+        rows, priors = self.rows[at].tolist(), self.priors[at]
+        if row in rows:
+            slot = rows.index(row)
+        else:
+            slot = rows.index(-1) if rows[-1] < 0 else int(priors.argmin())
+            self.rows[at, slot], self.vouched[at, slot], self.names[at, slot] = row, False, -1
+            self.features[at, slot], priors[slot] = 0, 0
+        if like_first:
+            self.features[at, slot], self.names[at, slot] = self.features[at, 0], self.names[at, 0]
+        priors[slot] = max(priors[slot], priors[0] - 1, np.partition(priors, -3)[-3] + 0.01)
+
+
+def find_candidates(names: list[Name], kb: KnowledgeBase, matcher: Matcher) -> Pool:
+    matches = matcher(names)
     uses, match_of_use = kb.uses_of(matches.names)
     # A pair is a match with one of its name's entities, whose uses lie together.
     new_pair = np.diff((match_of_use << 32) + uses["entity"], prepend=-1) != 0
@@ -49,7 +72,7 @@ def find_candidates(
         return counts / (np.bincount(match, counts)[match] + 2)
 
     facts = kb.facts.take(entities)
-    types = np.array([ENTITY_TYPES.index(name.type) for name in names], np.intp)[owners]
+    types = np.array([MENTION_TYPES.index(name.type) for name in names], np.intp)[owners]
     anchors = total(uses["count"])
     # A name that a correction gives counts as a well-known entity's label in every language.
     vouched = total(role == ADDED) > 0
@@ -65,9 +88,10 @@ def find_candidates(
         "own_anchor_share": share(total(uses["count"] * own)),
         "popularity": np.log1p(popularity) / 2,
         "very_popular": np.minimum(popularity, 300) / 150,
-        "wrong_type": (facts["type"] != types) & (facts["type"] != NO_TYPE),
+        "wrong_type": (facts["type"] != types) & (facts["type"] != NO_TYPE) & (types != _MISC),
         "no_type": facts["type"] == NO_TYPE,
         "is_place": facts["type"] == ENTITY_TYPES.index("LOC"),
+        "is_country": (facts["type"] == ENTITY_TYPES.index("LOC")) & (facts["country"] == entities),
         **{f"tagged_{name}": types == number for number, name in enumerate(ENTITY_TYPES)},
     }
     priors = np.sum([weight * features[key] for key, weight in _PRIOR_WEIGHTS.items()], axis=0)
@@ -78,16 +102,22 @@ def find_candidates(
         order = order[_allowed(names, matches, match, entities, kb)[order]]
     order = order[np.sort(np.unique(((owners << 32) + entities)[order], return_index=True)[1])]
     slots = places_in_runs(owners[order])
-    order, slots = order[slots < CANDIDATES], slots[slots < CANDIDATES]
-    rows = np.full((len(names), CANDIDATES), -1, np.intp)
-    kept_priors = np.zeros(rows.shape, np.float32)
-    kept_features = np.zeros((*rows.shape, NAME_FEATURES), np.float32)
-    rows[owners[order], slots] = entities[order]
-    kept_priors[owners[order], slots] = priors[order]
-    kept_features[owners[order], slots] = np.column_stack([v[order] for v in features.values()])
-    kept_vouched = np.zeros(rows.shape, bool)
-    kept_vouched[owners[order], slots] = (vouched & _is_whole_name(features))[order]
-    return rows, kept_priors, kept_features, kept_vouched
+    order, slots = order[slots < POOL], slots[slots < POOL]
+
+    def by_slot(values: np.ndarray, absent: int = 0) -> np.ndarray:
+        table = np.full((len(names), POOL, *values.shape[1:]), absent, values.dtype)
+        table[owners[order], slots] = values
+        return table
+
+    rows = by_slot(entities[order], -1)
+    return Pool(
+        rows,
+        by_slot(priors[order].astype(np.float32)),
+        by_slot(np.stack([values[order] for values in features.values()], 1, dtype=np.float32)),
+        by_slot((vouched & _is_whole_name(features))[order]),
+        by_slot(matches.names[match[order]], -1),
+        rows[:, 0].copy(),
+    )
 
 
 def _is_whole_name(features: dict[str, np.ndarray]) -> NDArray[np.bool_]:
@@ -95,6 +125,7 @@ def _is_whole_name(features: dict[str, np.ndarray]) -> NDArray[np.bool_]:
     another_person = (features["drops_initial"] > 0) | (features["drops_given_name"] > 0.5)
     is_titled = features["tagged_PER"] & ((features["several_words"] > 0) | ~another_person)
     loose = features["near"] + features["drops_right"] + features["skips_middle"]
+    loose += features["completed"] + features["abbreviated"]
     return (loose == 0) & ~features["wrong_type"] & ((features["drops_left"] == 0) | is_titled)
 
 

@@ -1,34 +1,28 @@
 """Matches a mention's wording to the knowledge base's names, and says how loose each match is."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from beam_xel.arrays import Floats, Integers, lengths_of, starts_of
-from beam_xel.document import EntityType
-from beam_xel.kb.names import key_words, name_key
+from beam_xel.kb.names import name_key
 from beam_xel.kb.pack import WORD_ROLES, KnowledgeBase
+from beam_xel.linking import wording
 from beam_xel.linking.inflection import word_forms
+from beam_xel.linking.well_known import WellKnownPlaces
+from beam_xel.linking.wording import Name, name_parts, name_words
 from beam_xel.vectors.lexicon import Lexicon
 
-_MOST_WORDS = 10
-_LEAST_SIMILARITY = 0.6
+_LEAST_SIMILARITY = 0.55
 _NEAR_BASE_FORMS = 2
-# Hyphenation that the OCR left in: Pe-tersburg, Mos= kau.
-_BROKEN_WORD = re.compile(r"(?<=\w)[-=¬⸗] ?(?=[a-zà-ž])")
-# An office, a home town or a case ending: Heer (Glaris), rapporteur; Ludwig XV:s.
-_AFTER_PERSON = re.compile(r"(?<=\w{3})\.?(?:,| ?\().*|['’:][a-zäö]{1,3}$")
-
-
-class Name(NamedTuple):
-    surface: str
-    type: EntityType
-    language: str | None
+_MOST_COMPLETIONS = 10
+_REGNAL_NUMBERS = ("i", "ii", "iii", "iv", "v")
+_FRENCH_ARTICLES = ("la", "le", "les")
 
 
 class _Match(NamedTuple):
@@ -37,10 +31,12 @@ class _Match(NamedTuple):
     first: int  # the words matched
     stop: int
     length: int
-    skips_middle: bool
-    inflected: bool
+    skips_middle: bool = False
+    inflected: bool = False
     similarity: float = 1.0
     deleted: int = 0  # to make the two skeletons equal
+    completed: bool = False  # The known name has more words.
+    abbreviated: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,28 +48,90 @@ class Matches:
     features: dict[str, Floats]
 
 
-def match_names(names: Sequence[Name], kb: KnowledgeBase, lexicon: Lexicon) -> Matches:
-    words = [_words(name, kb) for name in names]
-    number_of = kb.names.get
-    matches: list[_Match] = []
-    unmatched: list[tuple[str, _Match]] = []
-    for owner, (name, own) in enumerate(zip(names, words, strict=True)):
-        found = False
-        for first, stop, lead, skips in _parts(own, name.type):
-            keys = [lead + last for last in word_forms(own[stop - 1], name.language)]
+class Matcher:
+    def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
+        self._kb, self._lexicon, self._well_known = kb, lexicon, WellKnownPlaces(kb)
+
+    def __call__(self, names: Sequence[Name]) -> Matches:
+        words = [name_words(name, self._kb) for name in names]
+        matches: list[_Match] = []
+        unmatched: list[tuple[str, _Match]] = []
+        for owner, (name, own) in enumerate(zip(names, words, strict=True)):
+            if name.type == "MISC" and any(map(str.isdigit, name.surface)):
+                continue  # a date, or a reference to a passage
+            matches += self._exact(owner, name, own, unmatched)
+            matches += self._longer(owner, name, own)
+        matches += self._near(unmatched, self._kb.names_near([key for key, _ in unmatched]))
+        matches += self._misread(names, words, matches)
+        return _describe(matches, names, words, self._kb, self._lexicon)
+
+    def _exact(
+        self, owner: int, name: Name, words: list[str], unmatched: list[tuple[str, _Match]]
+    ) -> Iterator[_Match]:
+        """Also notes the keys that may be misspelt."""
+        number_of, found = self._kb.names.get, False
+        for first, stop, lead, skips in name_parts(words, name.type):
+            keys = [lead + last for last in word_forms(words[stop - 1], name.language)]
+            hits = 0
             for guess, key in enumerate(keys):
                 if (number := number_of(key)) is not None:
-                    matches.append(_Match(owner, number, first, stop, len(key), skips, guess > 0))
-                    found = True
+                    yield _Match(owner, number, first, stop, len(key), skips, guess > 0)
+                    # A guessed base form may be chance, so the word may still be misspelt.
+                    found, hits = found or guess == 0, hits + 1
             # A misspelling is sought in the whole name, and in a person's last two words.
             may_be_misspelt = first == 0 or (name.type == "PER" and stop - first < 3)
-            if may_be_misspelt and stop == len(own) and not (skips or found):
+            if may_be_misspelt and stop == len(words) and not (skips or found):
                 unmatched += [
                     (key, _Match(owner, -1, first, stop, len(key), skips, guess > 0))
-                    for guess, key in enumerate(keys[: 1 + _NEAR_BASE_FORMS])
+                    for guess, key in enumerate(keys[: 1 if hits else 1 + _NEAR_BASE_FORMS])
                 ]
-    matches += _near_matches(unmatched, kb)
-    return _describe(matches, names, words, kb, lexicon)
+            found |= hits > 0
+
+    def _longer(self, owner: int, name: Name, words: list[str]) -> Iterator[_Match]:
+        """Names of which the mention is only a part: Lyme Regis, Nicholas II, Switzerland."""
+        names, first, keys = self._kb.pack.names, 0, []
+        key = " ".join(words)
+        if name.type == "PER" and len(words) > 1 and words[-2] in wording.HIGH_TITLES:
+            first, key = len(words) - 1, words[-1]
+            keys = [f"{key} {number}" for number in _REGNAL_NUMBERS]
+        elif name.type == "LOC" and len(key) > 3:
+            keys = list(islice(names.iterkeys(key + " "), _MOST_COMPLETIONS + 1))
+            keys = keys if len(keys) <= _MOST_COMPLETIONS else []
+            keys += [f"{article} {key}" for article in _FRENCH_ARTICLES if name.language == "fr"]
+        match = _Match(owner, -1, first, len(words), len(key))
+        for number in map(names.get, keys):
+            if number is not None:
+                yield match._replace(name=number, completed=True)
+        if name.type == "LOC":
+            for number in self._well_known.abbreviated(name.surface, name.language):
+                yield match._replace(name=number, abbreviated=True)
+
+    def _misread(
+        self, names: Sequence[Name], words: list[list[str]], matches: list[_Match]
+    ) -> Iterator[_Match]:
+        """For places whose whole name has found nothing close."""
+        found = {
+            m.owner for m in matches if m.deleted == 0 and m.stop - m.first == len(words[m.owner])
+        }
+        by_language = defaultdict(list)
+        for owner, (name, own) in enumerate(zip(names, words, strict=True)):
+            key = " ".join(own)
+            if name.type == "LOC" and owner not in found and len(own) < 4 and 4 < len(key) < 25:
+                by_language[name.language].append((key, _Match(owner, -1, 0, len(own), len(key))))
+        for language, asked in by_language.items():
+            near = self._well_known.misread([key for key, _ in asked], language)
+            yield from self._near(asked, ((at, number, 2 * edits) for at, number, edits in near))
+
+    def _near(
+        self, asked: list[tuple[str, _Match]], found: Iterable[tuple[int, int, int]]
+    ) -> Iterator[_Match]:
+        for asker, number, deleted in found:
+            key, match = asked[asker]
+            # OCR splits and joins words freely.
+            known = self._kb.names.restore_key(number).replace(" ", "")
+            similarity = Levenshtein.normalized_similarity(key.replace(" ", ""), known)
+            if similarity >= _LEAST_SIMILARITY:
+                yield _Match(match.owner, number, *match[2:7], similarity, deleted)
 
 
 def forbidden_links(name: Name, kb: KnowledgeBase) -> Iterator[tuple[int, int, int]]:
@@ -81,45 +139,13 @@ def forbidden_links(name: Name, kb: KnowledgeBase) -> Iterator[tuple[int, int, i
 
     `Churchill` may be forbidden, and `Winston Churchill` still linked.
     """
-    words = _words(name, kb)
+    words = name_words(name, kb)
     for row in kb.overlay.forbidden.get(name_key(name.surface), ()):
         yield 0, len(words), row
-    for first, stop, lead, skips in _parts(words, name.type):
+    for first, stop, lead, skips in name_parts(words, name.type):
         for last in () if skips else word_forms(words[stop - 1], name.language):
             for row in kb.overlay.forbidden.get(lead + last, ()):
                 yield first, stop, row
-
-
-def _words(name: Name, kb: KnowledgeBase) -> list[str]:
-    surface = _AFTER_PERSON.sub("", name.surface) if name.type == "PER" else name.surface
-    words = key_words(surface)
-    mended, breaks = _BROKEN_WORD.subn("", surface)
-    # Ashton-under-Lyne is whole as it is.
-    if breaks == 1 and " ".join(words) not in kb.names:
-        words = key_words(mended)
-    return words[-_MOST_WORDS:] or [" "]
-
-
-def _parts(words: list[str], entity_type: EntityType) -> Iterator[tuple[int, int, str, bool]]:
-    """Ranges of words that may be the name, each with the key's text before its last word."""
-    count = len(words)
-    for first in range(count):
-        yield first, count, " ".join([*words[first:-1], ""]), False
-        if entity_type == "PER" and first < count - 2:
-            yield first, count, words[first] + " ", True
-    # A person's name ends in its most telling word; a place's may end in `county`.
-    for stop in range(count - 1, max(count - 4, 0), -1) if entity_type != "PER" else ():
-        yield 0, stop, " ".join([*words[: stop - 1], ""]), False
-
-
-def _near_matches(unmatched: list[tuple[str, _Match]], kb: KnowledgeBase) -> Iterator[_Match]:
-    for asker, number, deleted in kb.names_near([key for key, _ in unmatched]):
-        key, match = unmatched[asker]
-        known = kb.names.restore_key(number)
-        # OCR splits and joins words freely.
-        similarity = Levenshtein.normalized_similarity(key.replace(" ", ""), known.replace(" ", ""))
-        if similarity >= _LEAST_SIMILARITY:
-            yield _Match(match.owner, number, *match[2:7], similarity, deleted)
 
 
 def _describe(
@@ -131,7 +157,7 @@ def _describe(
 ) -> Matches:
     table = np.array(matches, np.float64).reshape(-1, len(_Match._fields)).T
     owners, numbers, firsts, stops, lengths = table[:5].astype(np.intp)
-    skips, inflected, similarity, deleted = table[5:]
+    skips, inflected, similarity, deleted, completed, abbreviated = table[5:]
     all_words = list(chain.from_iterable(words))
     counts = lengths_of(words)
     begins, ends = starts_of(counts)[owners], np.cumsum(counts)[owners]
@@ -147,6 +173,15 @@ def _describe(
     initial = (lengths_of(all_words) == 1) & ~(
         french & np.array([w == "m" for w in all_words], bool)
     )
+
+    def among(listed: frozenset[str]) -> np.ndarray:
+        """Whether the mention has one of these words."""
+        return np.array([not listed.isdisjoint(own) for own in words], bool)[owners]
+
+    # A title may begin many names in the knowledge base, and is still no given name.
+    given_name *= [word not in wording.TITLES for word in all_words]
+    unexplained = [word not in wording.TITLES and word not in wording.PARTICLES for word in all_words]
+    unexplained_before = np.append(0, np.cumsum(unexplained))
     is_person = np.array([name.type == "PER" for name in names], bool)[owners]
     features = {
         "drops_left": drops_left,
@@ -169,6 +204,13 @@ def _describe(
         "near": similarity < 1,
         "difference": (1 - similarity) * 4,
         "looks_unlike": np.sqrt(deleted),
+        "completed": completed,
+        "abbreviated": abbreviated,
+        "drops_only_titles": drops_left & (unexplained_before[begins + firsts] == unexplained_before[begins]),
+        "womans_title": among(wording.WOMENS_TITLES),
+        "plain_title": among(wording.PLAIN_TITLES),
+        "high_title": among(wording.HIGH_TITLES),
+        "drops_region_word": among(wording.REGION_WORDS) & (drops_left | drops_right),
     }
     as_floats = {key: value.astype(np.float32) for key, value in features.items()}
     return Matches(owners, numbers, firsts, stops, as_floats)

@@ -1,22 +1,34 @@
-"""Scores candidates in two rounds: each mention alone, then beside its neighbours' first guesses.
+"""Scores candidates: each mention alone, then jointly with the others in its window.
 
-The local attention and the bilinear coherence are Ganea and Hofmann's (2017). NIL is one more
-answer, with a fixed score of 0.
+This is Ganea and Hofmann's model (2017) with three additions. Features join the local score and
+the final one; geography joins the pairwise score; and NIL is one more answer, scoring 0.
 """
+
+from functools import partial
+from typing import NamedTuple
 
 import torch
 from torch import nn
 
-from beam_xel.linking.candidates import NAME_FEATURES
-from beam_xel.linking.evidence import Evidence
-from beam_xel.linking.setting import SETTING_FEATURES
+from beam_xel.linking.attention import NEVER, attend
+from beam_xel.linking.coherence import joint_scores, pair_products, pair_weights, paired
+from beam_xel.linking.evidence import FEATURES, Evidence
 from beam_xel.vectors.averages import byte_scale
 
-_ATTENDED_WORDS = 15
-_LOCAL_FEATURES = NAME_FEATURES + SETTING_FEATURES + 3
-_COHERENCE_FEATURES = 8
-_HIDDEN = 48
-_NEVER = -1e4
+_GISTS = 3
+# How many of the scorers' inputs tell of each thing.
+INPUTS = FEATURES | {"prior": 2, "title": 2 + _GISTS, "context": 1 + _GISTS, "neighbours": 3}
+_HIDDEN = 64
+_FAR_KM = 20_000
+
+
+class Scores(NamedTuple):
+    """Log probabilities have NIL last."""
+
+    local: torch.Tensor
+    joint: torch.Tensor
+    inputs: torch.Tensor  # of the final scorer
+    word_parts: torch.Tensor  # of each candidate's context score
 
 
 class Scorer(nn.Module):
@@ -29,10 +41,31 @@ class Scorer(nn.Module):
             nn.Linear(features, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1)
         )
 
-    def forward(self, features: torch.Tensor, absent: torch.Tensor) -> torch.Tensor:
-        """Log probabilities of the candidates, with NIL last."""
-        scores = (self.linear(features) + self.correction(features))[..., 0]
-        return nn.functional.pad(scores.masked_fill(absent, _NEVER), (0, 1)).log_softmax(1)
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return (self.linear(features) + self.correction(features))[..., 0]
+
+    def chances(self, features: torch.Tensor, absent: torch.Tensor) -> torch.Tensor:
+        scores = features.new_full(absent.shape, NEVER).masked_scatter(~absent, self(features[~absent]))
+        return with_nil(scores).log_softmax(1)
+
+
+def with_nil(scores: torch.Tensor) -> torch.Tensor:
+    return nn.functional.pad(scores, (0, 1))
+
+
+def unit_vectors(evidence: Evidence) -> torch.Tensor:
+    scale = (evidence.entities >= 0)[..., None] / byte_scale(evidence.vectors.shape[-1])
+    return evidence.vectors.float().mul_(scale)
+
+
+def context_words(evidence: Evidence) -> tuple[torch.Tensor, torch.Tensor]:
+    """Their vectors, and where a text has too few."""
+    return nn.functional.embedding(evidence.context.clamp(min=0), evidence.words), evidence.context < 0
+
+
+def log_priors(evidence: Evidence) -> torch.Tensor:
+    """The paper's p(e|m), which is at least 0.001."""
+    return evidence.priors.masked_fill(evidence.entities < 0, NEVER).log_softmax(1).clamp(min=-6.9)
 
 
 class LinkerNetwork(nn.Module):
@@ -40,77 +73,81 @@ class LinkerNetwork(nn.Module):
         super().__init__()
         # The diagonals of the paper's A, B and C, less the identity.
         self.diagonals = nn.Parameter(torch.zeros(3, dimensions))
-        self.local = Scorer(_LOCAL_FEATURES)
-        self.joint = Scorer(_LOCAL_FEATURES + _COHERENCE_FEATURES)
+        # What a title, and what a topic, say of any candidate.
+        self.gists = nn.Parameter(torch.randn(2, dimensions, _GISTS) / 20)
+        # For any pair and for near neighbours: one entity, parent and child, one country, near.
+        self.geography = nn.Parameter(torch.full((2, 4), 0.5))
+        self.local = Scorer(sum(INPUTS.values()) - INPUTS["neighbours"])
+        self.joint = Scorer(sum(INPUTS.values()))
+        self.typical = nn.Buffer(torch.zeros(sum(INPUTS.values())))  # inputs, for explanations
 
-    def forward(self, evidence: Evidence) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each round's log probabilities."""
-        absent = evidence.entities < 0
-        vectors = evidence.vectors.float().mul_(
-            ~absent[..., None] / byte_scale(self.diagonals.shape[1])
-        )
-        priors = evidence.priors.masked_fill(absent, _NEVER).log_softmax(1)
-        local = torch.stack(
-            [priors.exp(), priors.clamp(min=-8) / 4, self._attend(evidence, vectors)], -1
-        )
-        features = torch.cat([evidence.features, local], -1)
-        first = self.local(features, absent)
-        coherence = self._cohere(evidence, vectors, first.detach()[:, :-1].exp())
-        return first, self.joint(torch.cat([features, coherence], -1), absent)
-
-    def _attend(self, evidence: Evidence, vectors: torch.Tensor) -> torch.Tensor:
-        """How well each candidate suits the context words that suit any candidate best."""
-        no_word = evidence.context < 0
-        words = nn.functional.embedding(evidence.context.clamp(min=0), evidence.words)
-        a, b, _ = 1 + self.diagonals
-        relevance, support = (torch.cat([vectors * a, vectors * b], 1) @ words.mT).chunk(2, dim=1)
-        relevance = relevance.amax(1).masked_fill(no_word, _NEVER)
-        weak = relevance < relevance.topk(_ATTENDED_WORDS).values[:, -1:]
-        attention = (4 * relevance).masked_fill(weak, _NEVER).softmax(1) * ~no_word
-        return 4 * (support * attention[:, None]).sum(-1)
-
-    def _cohere(
-        self, evidence: Evidence, vectors: torch.Tensor, beliefs: torch.Tensor
-    ) -> torch.Tensor:
-        """How well each candidate suits the entities that the nearby mentions most likely name."""
-        belief, slot = beliefs.max(1)
-        mentions, others = torch.arange(len(slot)), evidence.neighbours.clamp(min=0)
-        weights = belief[others] * (evidence.neighbours >= 0)
-        total = weights.sum(1, keepdim=True)
-        shares = weights / (total + 0.5)
-
-        def theirs(values: torch.Tensor) -> torch.Tensor:
-            return values[mentions, slot][others][:, None]
-
-        def strongest(related: torch.Tensor) -> torch.Tensor:
-            return (related * weights[:, None]).amax(-1)
-
-        def mean(related: torch.Tensor) -> torch.Tensor:
-            return (related * shares[:, None]).sum(-1)
-
-        topic = nn.functional.embedding_bag(
-            others, vectors[mentions, slot], mode="sum", per_sample_weights=shares
-        )
-        entities = evidence.entities[..., None]
-        same = entities == theirs(evidence.entities)
-        distance = torch.cdist(
-            evidence.points,
-            theirs(evidence.points)[:, 0],
-            compute_mode="donot_use_mm_for_euclid_dist",
-        )
-        distance = distance.nan_to_num(torch.inf).masked_fill(same, torch.inf)
-        compatriot = (evidence.countries[..., None] == theirs(evidence.countries)) & ~same
-        features = [
-            4 * (vectors * (topic * (1 + self.diagonals[2]))[:, None]).sum(-1),
-            strongest(same),
-            strongest(
-                (evidence.parents[..., None] == theirs(evidence.entities))
-                | (entities == theirs(evidence.parents))
-            ),
-            strongest(compatriot),
-            2 * mean(compatriot),
-            strongest(1 / (1 + distance / 100)),
-            3 * mean(1 / (1 + distance / 500)),
-            (total / 5).clamp(max=1).expand_as(beliefs),
+    def forward(self, evidence: Evidence) -> Scores:
+        absent, vectors = evidence.entities < 0, unit_vectors(evidence)
+        words, no_word = context_words(evidence)
+        # Unit vectors' products are small: bring them to the scale of the other inputs.
+        a, b, c = 4 * (1 + self.diagonals)
+        word_parts = attend(vectors, absent, words, no_word, a, b)
+        topic = ((~no_word).float()[:, None] @ words)[:, 0] / ((~no_word).sum(1, keepdim=True) + 5)
+        priors = log_priors(evidence)[..., None]
+        inputs = [
+            evidence.features,
+            priors.exp(),
+            priors / 4,
+            2 * vectors @ evidence.wording.mT,
+            (evidence.wording[:, 1] @ self.gists[0])[:, None].expand(*absent.shape, -1),
+            word_parts.sum(-1, keepdim=True),
+            (4 * topic @ self.gists[1])[:, None].expand(*absent.shape, -1),
         ]
-        return torch.stack(features, -1)
+        features = torch.cat(inputs, -1)
+        local = self.local.chances(features, absent)
+        potentials = partial(self._potentials, evidence, nn.functional.pad(vectors, (0, 0, 0, 1)), c)
+        beliefs = joint_scores(local, evidence.texts.numpy(), potentials)
+        odds, before = (scores[:, :-1] - scores[:, -1:] for scores in (beliefs, local))
+        shift = (odds - before).masked_fill(absent, 0)
+        neighbours = [shift, shift - (shift * local[:, :-1].exp()).sum(1, keepdim=True), beliefs[:, :-1].exp()]
+        features = torch.cat([features, torch.stack(neighbours, -1)], -1)
+        return Scores(local, self.joint.chances(features, absent), features, word_parts)
+
+    def _potentials(
+        self,
+        evidence: Evidence,
+        vectors: torch.Tensor,
+        c: torch.Tensor,
+        members: torch.Tensor,
+        present: torch.Tensor,
+    ) -> torch.Tensor:
+        def both(values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+            """NIL and what is unknown become NaN, which equals nothing."""
+            own = values[members].float()
+            return paired(nn.functional.pad(own.masked_fill(own < 0, torch.nan), (0, 1), value=torch.nan))
+
+        # A repeated name is no second witness for its own likeliest reading.
+        plain = evidence.plain[members]
+        everywhere = pair_weights(present) * ((plain[:, :, None] != plain[:, None]) | (plain < 0)[:, None])
+        steps = torch.arange(members.shape[1])
+        nearby = (everywhere > 0) / (steps[:, None] - steps).abs().clamp(min=1)
+        weights = torch.einsum("rk,rwij->kwij", self.geography, torch.stack([everywhere, nearby]))[:, :, None, None]
+
+        (entity, other), (parent, other_parent) = both(evidence.entities), both(evidence.parents)
+        points = nn.functional.pad(evidence.points[members], (0, 0, 0, 1), value=torch.nan)
+        related = (
+            entity == other,
+            (parent == other) | (entity == other_parent),
+            torch.eq(*both(evidence.countries)),
+            _nearness(points),
+        )
+        own = vectors[members]
+        scores = pair_products(own * c, own).contiguous() * everywhere[:, None, None]
+        for relation, weight in zip(related, weights, strict=True):
+            scores = torch.addcmul(scores, relation.float(), weight)
+        return scores
+
+
+def _nearness(points: torch.Tensor) -> torch.Tensor:
+    """For each pair, 1 / sqrt(1 + (distance / 200 km)²), by one product. Near 0 where a point is unknown."""
+    known = ~points[..., :1].isnan()
+    points = points.nan_to_num() / 200
+    squares = torch.where(known, (points**2).sum(-1, keepdim=True), _FAR_KM**2) + 0.5
+    ones = torch.ones_like(squares)
+    left, right = torch.cat([points, squares, ones], -1), torch.cat([-2 * points, ones, squares], -1)
+    return pair_products(left, right).contiguous().rsqrt_()

@@ -10,7 +10,7 @@ from beam_xel.arrays import Floats
 from beam_xel.document import ENTITY_TYPES
 from beam_xel.kb.pack import NO_YEAR, KnowledgeBase
 
-SETTING_FEATURES = 11
+SETTING_FEATURES = {"date": 9, "place of publication": 2}
 _EARTH_RADIUS = 6371.0
 _ADULT_AGE = 18
 _KNOWN_BY_AGE = 45
@@ -22,6 +22,7 @@ class Setting:
     language: str | None = None
     year: int | None = None
     coordinates: tuple[float, float] | None = None
+    forgotten: int | None = None  # In training, the remembered document that this text is from.
 
 
 def year_of(date: str | None) -> int | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam_xel.document import ENTITY_TYPES
+from beam_xel.document import ENTITY_TYPES, MENTION_TYPES
 from beam_xel.kb.names import name_key
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.linking.inflection import word_forms
@@ -40,7 +40,8 @@ class NameSpotter:
             low = np.searchsorted(tagged.stops, spot.first, "right")
             high = np.searchsorted(tagged.firsts, spot.stop)
             if high - low == 1:
-                first, stop, kind = tagged.firsts[low], tagged.stops[low], tagged.types[low]
+                first, stop = tagged.firsts[low], tagged.stops[low]
+                kind = MENTION_TYPES.index(tagged.kinds[tagged.types[low]].type)
                 # The tagger may know better: of a title before the name, or of a longer name.
                 if first <= spot.first and stop == spot.stop and kind in spot.types:
                     confidence[low] = 1
@@ -55,7 +56,8 @@ class NameSpotter:
             np.append(c[kept], a.astype(c.dtype)) for c, a in zip(columns, added, strict=True)
         ]
         order = np.argsort(joined[0])
-        return Spans(*(column[order] for column in joined))
+        firsts, stops, types, confidence = (column[order] for column in joined)
+        return Spans(firsts, stops, types, confidence, tagged.kinds)
 
     def _spots(self, tokens: Tokens, languages: Sequence[str | None]) -> Iterator[_Spot]:
         """From left to right, the longest name that begins with each capital."""

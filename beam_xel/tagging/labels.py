@@ -1,22 +1,38 @@
-"""Spans as token labels, and back. A label is O, or begin, inside, end or single with a type."""
+"""Spans as token labels, and back. A label is O, or begin, inside, end or single with a kind."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from beam_xel.arrays import Floats, Integers, spread
-from beam_xel.document import ENTITY_TYPES, Article
+from beam_xel.document import ENTITY_TYPES, Article, MentionType
 from beam_xel.tokens import Tokens
 
-LABELS = 1 + 4 * len(ENTITY_TYPES)
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
-_TYPE, _PART = np.divmod(np.arange(LABELS) - 1, 4)  # O has type -1 and counts as single.
-_OPENS = np.isin(_PART, (_BEGIN, _SINGLE))
-_CLOSES = np.isin(_PART, (_END, _SINGLE))
-_MAY_FOLLOW = np.where(_CLOSES[:, None], _OPENS, ~_OPENS & (_TYPE[:, None] == _TYPE))
-_STEP_COST = np.where(_MAY_FOLLOW, 0, -np.inf).astype(np.float32)
 _SURELY_OUTSIDE = np.log(0.98)
+
+
+class Kind(NamedTuple):
+    """What a tagger tells apart: a mention's type, and a data set's own tag if it has one."""
+
+    type: MentionType
+    tag: str | None = None
+
+
+Kinds = tuple[Kind, ...]
+BASIC_KINDS = tuple(map(Kind, ENTITY_TYPES))  # Every tagger's kinds begin with these.
+
+
+def kinds_in(articles: Sequence[Article], known: Kinds = BASIC_KINDS) -> Kinds:
+    """The known kinds, then the articles' others."""
+    own = (Kind(m.type, m.tag) for article in articles for m in article.mentions)
+    return tuple(dict.fromkeys([*known, *own]))
+
+
+def label_count(kinds: Kinds) -> int:
+    return 1 + 4 * len(kinds)
 
 
 @dataclass(frozen=True)
@@ -25,8 +41,9 @@ class Spans:
 
     firsts: Integers
     stops: Integers
-    types: Integers  # places in ENTITY_TYPES
+    types: Integers  # places in `kinds`
     confidence: Floats  # that there is a name here
+    kinds: Kinds = BASIC_KINDS
 
     def __len__(self) -> int:
         return len(self.firsts)
@@ -37,10 +54,11 @@ class Spans:
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def given_spans(tokens: Tokens, articles: Sequence[Article]) -> Spans:
+def given_spans(tokens: Tokens, articles: Sequence[Article], known: Kinds = BASIC_KINDS) -> Spans:
     """The articles' own mentions, each widened to whole tokens."""
+    kinds = kinds_in(articles, known)
     rows = [
-        (number, mention.start, mention.end, ENTITY_TYPES.index(mention.type))
+        (number, mention.start, mention.end, kinds.index(Kind(mention.type, mention.tag)))
         for number, article in enumerate(articles)
         for mention in article.mentions
     ]
@@ -48,7 +66,8 @@ def given_spans(tokens: Tokens, articles: Sequence[Article]) -> Spans:
     firsts, stops = tokens.covering(texts, starts, ends)
     # A mention of white space alone takes a token beside it.
     firsts = np.minimum(firsts, len(tokens) - 1)
-    return Spans(firsts, np.maximum(stops, firsts + 1), types, np.ones(len(rows), np.float32))
+    sure = np.ones(len(rows), np.float32)
+    return Spans(firsts, np.maximum(stops, firsts + 1), types, sure, kinds)
 
 
 def encode_labels(spans: Spans, token_count: int) -> Integers:
@@ -60,7 +79,7 @@ def encode_labels(spans: Spans, token_count: int) -> Integers:
     return labels
 
 
-def decode_spans(log_probabilities: Floats, texts: Integers, eagerness: float = 0) -> Spans:
+def decode_spans(log_probabilities: Floats, texts: Integers, eagerness: float = 0, kinds: Kinds = BASIC_KINDS) -> Spans:
     """The likeliest well-formed spans. None crosses from one text to the next.
 
     `eagerness` counts against O in the search, but not in the confidence.
@@ -73,28 +92,37 @@ def decode_spans(log_probabilities: Floats, texts: Integers, eagerness: float = 
     firsts = np.flatnonzero(open_ & ~np.append(False, joined))
     lengths = np.flatnonzero(open_ & ~np.append(joined, False)) + 1 - firsts
     labels = _viterbi(scores, firsts, lengths)
-    firsts = np.flatnonzero((labels > 0) & _OPENS[labels])
-    stops = np.flatnonzero((labels > 0) & _CLOSES[labels]) + 1
+    kind, opens, closes = _parse(labels)
+    firsts, stops = np.flatnonzero((labels > 0) & opens), np.flatnonzero((labels > 0) & closes) + 1
     positions, owners = spread(firsts, stops - firsts)
     confidence = np.zeros(len(firsts), np.float32)
     np.maximum.at(confidence, owners, 1 - np.exp(log_probabilities[positions, 0]))
-    return Spans(firsts, stops, _TYPE[labels[firsts]], confidence)
+    return Spans(firsts, stops, kind[firsts], confidence, kinds)
+
+
+def _parse(labels: Integers) -> tuple[np.ndarray, ...]:
+    """Each label's kind, and whether it opens and closes a span. O has kind -1 and does both."""
+    kind, part = np.divmod(labels - 1, 4)
+    return kind, (part == _BEGIN) | (part == _SINGLE), part >= _END
 
 
 def _viterbi(scores: Floats, firsts: Integers, lengths: Integers) -> Integers:
     """Searches all runs in step, the longest first, so that those still going are a prefix."""
+    kind, opens, closes = _parse(np.arange(scores.shape[1]))
+    may_follow = np.where(closes[:, None], opens, ~opens & (kind[:, None] == kind))
+    step_cost = np.where(may_follow.T, 0, -np.inf).astype(np.float32)
     order = np.argsort(-lengths)
     firsts, lengths = firsts[order], lengths[order]
     going = np.searchsorted(-lengths, -np.arange(lengths.max(initial=0)))
-    best = np.where(_OPENS, scores[firsts], -np.inf)
+    best = np.where(opens, scores[firsts], -np.inf)
     came_from = []
     for step, count in enumerate(going[1:], 1):
-        paths = best[:count, None, :] + _STEP_COST.T
+        paths = best[:count, None, :] + step_cost
         came_from.append(paths.argmax(2))
         reached = np.take_along_axis(paths, came_from[-1][..., None], 2)[..., 0]
         best[:count] = reached + scores[firsts[:count] + step]
     labels = np.zeros(len(scores), np.intp)
-    current = np.where(_CLOSES, best, -np.inf).argmax(1)
+    current = np.where(closes, best, -np.inf).argmax(1)
     for step, count in reversed(list(enumerate(going))):
         labels[firsts[:count] + step] = current[:count]
         if step:

@@ -1,5 +1,6 @@
 """Finds the names in a batch of tokens."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ _CHUNK = 512
 # Much of the training text leaves names unmarked, so the network alone finds too few.
 _EAGERNESS = 0.5
 
+Encode = Callable[[Sequence[str], Tokens], torch.Tensor]
+
 
 class Layout(NamedTuple):
     """A batch's tokens in one row, with blanks between the texts."""
@@ -27,34 +30,47 @@ class Layout(NamedTuple):
     attached: torch.Tensor
     present: torch.Tensor
     places: torch.Tensor  # of the tokens in that row
+    token_at: torch.Tensor  # each place in that row; any at a blank
 
 
 def lay_out(tokens: Tokens) -> Layout:
     places = REACH + np.arange(len(tokens)) + GAP * tokens.texts
     size = (places.max(initial=0) // _CHUNK + 1) * _CHUNK + 2 * REACH
-    forms, flags = np.zeros(size, np.intp), np.zeros((2, size), np.float32)
-    forms[places], flags[0, places], flags[1, places] = tokens.forms, tokens.attached, 1
-    return Layout(*map(torch.from_numpy, (forms, flags[0], flags[1], places)))
+    token_at, flags = np.zeros(size, np.intp), np.zeros((2, size), np.float32)
+    token_at[places], flags[0, places], flags[1, places] = np.arange(len(tokens)), tokens.attached, 1
+    return Layout(*map(torch.from_numpy, (tokens.forms[token_at], *flags, places, token_at)))
 
 
 class Tagger:
-    def __init__(self, network: TaggerNetwork, lexicon: Lexicon, kb: KnowledgeBase) -> None:
+    def __init__(
+        self,
+        network: TaggerNetwork,
+        lexicon: Lexicon,
+        kb: KnowledgeBase,
+        encoder: Encode | None = None,
+    ) -> None:
+        """An accurate network needs the transformer's `encoder`."""
         self._network, self._lexicon, self._kb = network, lexicon, kb
+        self._encoder = encoder if network.accurate else None
         self._encode = RowCache(self._encode_new, CACHED_WORDS)
 
     @torch.inference_mode()
-    def tag(self, tokens: Tokens, eagerness: float = _EAGERNESS) -> Spans:
-        encoded = torch.from_numpy(self._encode(tokens.vocabulary)[0])
-        forms, attached, present, places = lay_out(tokens)
+    def tag(self, texts: Sequence[str], tokens: Tokens, eagerness: float = _EAGERNESS) -> Spans:
+        words = torch.from_numpy(self._encode(tokens.vocabulary)[0])
+        encoded = self._encoder(texts, tokens) if self._encoder else None
+        forms, attached, present, places, token_at = lay_out(tokens)
         scores = []
         for start in range(0, len(forms) - 2 * REACH, _CHUNK):
             seen = slice(start, start + _CHUNK + 2 * REACH)
-            states = encoded.index_select(0, forms[seen])
+            states = words.index_select(0, forms[seen])
+            if encoded is not None:
+                states += self._network.adapt(encoded[token_at[seen]])
             scores.append(self._network(states, attached[seen], present[seen])[REACH:-REACH])
         token_scores = torch.cat(scores).index_select(0, places - REACH)
         if "\n" in tokens.vocabulary:  # No name holds a paragraph break.
             token_scores[tokens.forms == tokens.vocabulary.index("\n"), 0] = 1e3
-        return decode_spans(token_scores.log_softmax(1).numpy(), tokens.texts, eagerness)
+        log_probabilities = token_scores.log_softmax(1).numpy()
+        return decode_spans(log_probabilities, tokens.texts, eagerness, self._network.kinds)
 
     def _encode_new(self, words: list[str]) -> tuple[Floats]:
         return (self._network.encode(describe_words(words, self._lexicon, self._kb)).numpy(),)

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 
 from beam_xel.document import Article, EntityType
 from beam_xel.evaluation.columns import Passage, as_article
@@ -11,7 +12,7 @@ from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.training.corpora import MODERN, NEWSPAPER, WIKIANN, Corpus
 
 _INFLECTING = {"fi", "et", "hr", "sl"}
-_WITHOUT_NEWSPAPERS = {"de", "et", "hr", "sl", "pt", "es", "nl"}
+_WITHOUT_NEWSPAPERS = {"et", "hr", "sl", "pt", "es"}
 _KNOWN_NAMES = 60_000
 _PASSAGES_A_TEXT = 4
 _OLD_SPELLINGS = {
@@ -23,8 +24,10 @@ _OLD_SPELLINGS = {
 
 
 class Augmenter:
-    def __init__(self, corpora: Sequence[Corpus], kb: KnowledgeBase, rng: random.Random) -> None:
-        self._corpora, self._rng = corpora, rng
+    def __init__(self, corpora: Sequence[Corpus], kb: KnowledgeBase, gentle: bool = False) -> None:
+        """`gentle` suits a tagger that understands sentences: it swaps no names."""
+        self._corpora, self._rng = corpora, random.Random()
+        self._swap_rate = 0 if gentle else 0.4
         self._annotated: dict[tuple[str, EntityType], list[str]] = defaultdict(list)
         for corpus in corpora:
             for passage in corpus.passages if corpus.convention in (NEWSPAPER, MODERN) else ():
@@ -38,16 +41,16 @@ class Augmenter:
         for entity in known:
             self._known[entity.type].append(entity)
 
-    def epoch(self) -> list[tuple[Article, int]]:
-        """Texts of a few passages, each with its convention, in random order."""
-        texts = [text for corpus in self._corpora for text in self._texts(corpus)]
-        self._rng.shuffle(texts)
-        return texts
+    def epoch(self, number: int) -> list[tuple[Article, int]]:
+        """Texts of a few passages, each with its convention."""
+        return [text for corpus in self._corpora for text in self._texts(corpus, number)]
 
-    def _texts(self, corpus: Corpus) -> Iterator[tuple[Article, int]]:
+    def _texts(self, corpus: Corpus, epoch: int) -> Iterator[tuple[Article, int]]:
         rng = self._rng
-        for _ in range(round(len(corpus.passages) * corpus.share / _PASSAGES_A_TEXT)):
-            start = rng.randrange(len(corpus.passages))
+        rng.seed(f"{corpus.name} {epoch}")
+        count = len(corpus.passages) * corpus.share / _PASSAGES_A_TEXT
+        starts = range(rng.randrange(_PASSAGES_A_TEXT), len(corpus.passages), _PASSAGES_A_TEXT)
+        for start in islice(cycle(rng.sample(starts, len(starts))), round(count)):
             passages = corpus.passages[start : start + _PASSAGES_A_TEXT]
             spelling = _OLD_SPELLINGS.get(corpus.language, ()) if rng.random() < 0.15 else ()
             pieces: Passage = []
@@ -58,7 +61,9 @@ class Augmenter:
                     pieces.append((piece, entity_type))
                 breaks = corpus.convention == WIKIANN or rng.random() < 0.25
                 pieces.append(("\n" if breaks else " ", None))
-            rate = rng.choice((0, 0, 0.005, 0.015, 0.03, 0.07))
+            # Written text has to stand in for real OCR, and gets more damage.
+            is_written = corpus.name.startswith("written")
+            rate = rng.choice((0.01 * is_written, 0.03 * is_written, 0.005, 0.015, 0.03, 0.07))
             article = damage_article(as_article(pieces), rate, rng)
             # Some languages have little text of the first convention, and must work under it.
             borrowed = corpus.language in _WITHOUT_NEWSPAPERS and rng.random() < 0.3
@@ -67,11 +72,10 @@ class Augmenter:
 
     def _vary(self, passage: Passage, corpus: Corpus) -> Passage:
         rng = self._rng
-        swap_rate = 0.7 if corpus.share > 2 else 0.4
         varied = [
             (
                 self._swap(text, kind, corpus.language)
-                if kind and rng.random() < swap_rate
+                if kind and rng.random() < self._swap_rate
                 else text,
                 kind,
             )
