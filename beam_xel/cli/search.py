@@ -21,6 +21,7 @@ _FACETS_SHOWN = {
     "people": "People",
     "places": "Places",
     "organisations": "Organisations",
+    "tag": "Tags",
     "language": "Languages",
 }
 _KINDS = {
@@ -57,6 +58,13 @@ def _languages(context: click.Context, parameter: click.Parameter, values: list[
 @click.option("--collection", "collections", metavar="NAME", multiple=True)
 @click.option("--document", "documents", metavar="KEY", multiple=True, help="One issue or book.")
 @click.option("--entity", "entities", metavar="ID", multiple=True, help="Only records linking it.")
+@click.option(
+    "--tag",
+    "tags",
+    metavar="TAG",
+    multiple=True,
+    help="Only records with a name that a tuned model gave this tag, such as BUILDING.",
+)
 @click.option("--within", metavar="PLACE", help="Only records that name this place or one in it.")
 @click.option("--uncertain", is_flag=True, help="Also follow links of low confidence.")
 @click.option(

@@ -10,7 +10,7 @@ from beam_xel.index.stems import stems_of
 from beam_xel.index.terms import blanked, terms_of
 
 # Raise it when the fields, the record, the companion's entries, folding or stems change.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # value: matched whole, and counted in facets. terms: cut at spaces, with positions.
 # tally: matched whole, and ranked by how often it occurs.
@@ -34,6 +34,7 @@ DERIVED_FIELDS: dict[str, FieldKind] = {
     "claimed": "key",
     "doubted": "key",
     "spellings": "value",
+    "tag": "value",
     "year": "number",
     "month": "number",
     "day": "number",
@@ -66,6 +67,7 @@ def derived_fields(record: Record) -> dict[str, Any]:
             for phrase in _phrases_in(mention["surface"])
         ],
         "spellings": sorted({f"{m['entity']}|{' '.join(m['surface'].split())}" for m in linked}),
+        "tag": sorted({mention["tag"] for mention in record["mentions"] if "tag" in mention}),
         "year": day and day // 10_000,
         "month": day // 100 if day and len(record["date"] or "") > len("1871") else None,
         "day": day,

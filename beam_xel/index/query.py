@@ -15,7 +15,7 @@ Sort = Literal["relevance", "oldest", "newest"]
 
 ENTITY_FACETS = ("people", "places", "organisations")
 TIMELINES = ("year", "month")
-USUAL_FACETS = (*ENTITY_FACETS, "unlinked", "language", "publication", "kind", "year")
+USUAL_FACETS = (*ENTITY_FACETS, "unlinked", "language", "publication", "kind", "tag", "year")
 FACETS = (*USUAL_FACETS, "month", "collection", "document", "rights")
 
 MOST_CHARACTERS = 500
@@ -47,6 +47,7 @@ class Query:
     # Of several values, a hit has all.
     entities: Sequence[str] = ()  # ids
     unlinked: Sequence[str] = ()  # names, as their facet gives them
+    tags: Sequence[str] = ()  # of mentions
 
     uncertain: bool = False  # also follow the links of the lower tier
     confidence: float | None = None  # follow only links this sure, and no mere spellings

@@ -4,11 +4,11 @@ Each field's annotation holds its description, from which `schemas/` is generate
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
 
-from beam_xel.document import Article, Document, Entity, EntityType, Kind, Page, Words
+from beam_xel.document import Article, Document, Entity, Kind, MentionType, Page, Words
 from beam_xel.index.word_boxes import pack_words
 
 PRECISE_CONFIDENCE = 0.5
@@ -28,7 +28,8 @@ class RecordMention(TypedDict):
     start: Annotated[int, "Code points in `text`."]
     end: int
     surface: Annotated[str, "The name as printed."]
-    type: EntityType
+    type: Annotated[MentionType, "MISC comes only from a model tuned on files with other types."]
+    tag: NotRequired[Annotated[str, "Such a file's own type, where it says more: BUILDING, prod."]]
     entity: Annotated[str | None, "A QID or a local id; null where the name is not linked (NIL)."]
     label: Annotated[str | None, "The entity's name, in English where it has one."]
     wikipedia: Annotated[str | None, "The title of the entity's English Wikipedia article."]
@@ -68,7 +69,7 @@ class Record(TypedDict):
     organisations: Annotated[list[str], "The organisations among `entities`."]
     within: Annotated[list[str], "`places`, and the places that hold them today."]
     labels: Annotated[list[str], "The labels of `entities` in every language."]
-    unlinked: Annotated[list[str], "The names that were found but not linked."]
+    unlinked: Annotated[list[str], "The people, places and organisations found but not linked."]
     mentions: list[RecordMention]
     pages: list[RecordPage]
 
@@ -84,7 +85,7 @@ def _record(
 ) -> Record:
     linked = _distinct(mention.entity for mention in article.mentions)
     known = {id: found for id in linked if (found := entity(id))}
-    precise: dict[str, EntityType] = {
+    precise: dict[str, MentionType] = {
         m.entity: (known[m.entity].type if m.entity in known else None) or m.type
         for m in article.mentions
         if m.entity and m.confidence >= PRECISE_CONFIDENCE
@@ -116,13 +117,18 @@ def _record(
         "organisations": [id for id, type in precise.items() if type == "ORG"],
         "within": _distinct(places + parents),
         "labels": _distinct(labels),
-        "unlinked": _distinct(" ".join(m["surface"].split()) for m in mentions if not m["entity"]),
+        "unlinked": _distinct(" ".join(m["surface"].split()) for m in mentions if lacks_link(m)),
         "mentions": mentions,
         "pages": [
             _page(pages[number], placed[placed["page"] == number])
             for number in np.unique(article.words["page"]).tolist()
         ],
     }
+
+
+def lacks_link(mention: RecordMention) -> bool:
+    """Whether `kb add` could give it one. A knowledge base takes no dates or products."""
+    return not mention["entity"] and mention["type"] != "MISC"
 
 
 def _distinct(values: Iterable[str | None]) -> list[str]:
@@ -165,6 +171,8 @@ def _mentions(article: Article, placed: Words, known: dict[str, Entity]) -> list
                 "boxes": boxes,
             }
         )
+        if mention.tag:
+            mentions[-1]["tag"] = mention.tag
     return mentions
 
 

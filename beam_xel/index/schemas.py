@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints
 
 from beam_xel.index.mappings import index_body
 from beam_xel.index.record import Record
@@ -29,6 +29,8 @@ def _schema(hint: Any) -> dict[str, Any]:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return {"description": arguments[1], **_schema(arguments[0])}
+    if origin is NotRequired:
+        return _schema(arguments[0])
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin is list:
@@ -41,7 +43,7 @@ def _schema(hint: Any) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": {name: _schema(field) for name, field in fields.items()},
-        "required": list(fields),
+        "required": [name for name in fields if name in hint.__required_keys__],
     }
 
 

@@ -9,7 +9,7 @@ from beam_xel.index.engine import Engine
 from beam_xel.index.fields import day_number
 from beam_xel.index.parts import Links, Name, Part, Reading, Within
 from beam_xel.index.query import ENTITY_FACETS, TIMELINES, Query, cursor_at, place_of
-from beam_xel.index.record import PRECISE_CONFIDENCE, Record
+from beam_xel.index.record import PRECISE_CONFIDENCE, Record, lacks_link
 from beam_xel.index.snippets import FoldedText, Snippet, Span, merged, snippet_of
 from beam_xel.index.understanding import entities_by_id, place_named, understand
 
@@ -117,6 +117,7 @@ class Search:
         filters: list[Condition] = [Among(f, values) for f, values in chosen.items() if values]
         filters += [self._links.to(id) for id in query.entities]
         filters += [Among("unlinked", [name]) for name in query.unlinked]
+        filters += [Among("tag", [tag]) for tag in query.tags]
         if self._place:
             filters.append(self._place.condition())
         if query.since or query.until:
@@ -142,10 +143,14 @@ class Search:
         for ids in places:
             named = ids.intersection(record["places"])
             matches.append([span for id in named for span in Links().spans(record, id)])
-        unlinked = [mention for mention in record["mentions"] if not mention["entity"]]
+        unlinked = [mention for mention in record["mentions"] if lacks_link(mention)]
         matches += [
             [(m["start"], m["end"]) for m in unlinked if m["surface"].split() == name.split()]
             for name in self._query.unlinked
+        ]
+        matches += [
+            [(m["start"], m["end"]) for m in record["mentions"] if m.get("tag") == tag]
+            for tag in self._query.tags
         ]
         guarded = self._allows is not None and not self._allows(record["rights"])
         return {

@@ -26,6 +26,7 @@ class Asked(BaseModel):
     )
     entity: list[str] = Field(default=[], description="Ids. A hit links all of them.")
     name: list[str] = Field(default=[], description="Unlinked names. A hit has all of them.")
+    tag: list[str] = Field(default=[], description="A tuned model's tags. A hit has all of them.")
     within: str = Field(default="", description="A place's name or id.")
     since: str = Field(default="", alias="from", description=_DATE)
     until: str = Field(default="", description=_DATE)
@@ -51,6 +52,7 @@ class Asked(BaseModel):
             documents=self.document,
             entities=self.entity,
             unlinked=self.name,
+            tags=self.tag,
             uncertain=self.uncertain,
             sort=self.sort,
             **more,

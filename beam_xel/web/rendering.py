@@ -10,7 +10,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from beam_xel.document import TYPE_NAMES
-from beam_xel.index.record import PRECISE_CONFIDENCE
+from beam_xel.index.record import PRECISE_CONFIDENCE, lacks_link
 from beam_xel.index.result_sets import csv_line
 from beam_xel.web import passages, timeline, wording
 from beam_xel.web.asking import Asked
@@ -31,11 +31,13 @@ _TEMPLATES.filters |= {
     "percent": "{:.0%}".format,
     "step": partial(quote, safe=":"),
     "title_of": wording.title_of,
+    "type_of": wording.type_of,
     "csv_line": csv_line,
     "by_year": lambda facet: {year["value"]: year["count"] for year in facet},
     "bars": timeline.bars,
     "pieces": passages.pieces,
 }
+_TEMPLATES.tests |= {"lacking_link": lacks_link}
 _TEMPLATES.globals |= {
     "TYPE_NAMES": TYPE_NAMES,
     "PRECISE_CONFIDENCE": PRECISE_CONFIDENCE,

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from beam_xel.cli.main import main
 from beam_xel.index.sink import Parcel
-from tests.index.written_out import article, document, sink_for
+from tests.index.written_out import article, document, sink_for, tuned_issue
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +121,10 @@ print(sorted({{"torch", "apache_beam", "tantivy"}} & set(sys.modules)))
 """
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert output.splitlines()[-1] == b"['tantivy']"
+
+
+def test_a_tag_filters_and_is_counted(new_target):
+    sink_for(target := new_target("embedded")).store([Parcel.of(tuned_issue(), "tuned.xml")])
+    shown = search(target, "--tag", "work").stdout
+    assert shown.startswith("1 record\n") and "[Hamlet]" in shown
+    assert "BUILDING 1" in shown.partition("Tags")[2]

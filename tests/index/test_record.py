@@ -11,7 +11,7 @@ from beam_xel.document import WORD, Article, Mention
 from beam_xel.index.record import records_of
 from beam_xel.index.schemas import schema_files
 from beam_xel.index.word_boxes import pack_words, unpack_words
-from tests.index.written_out import ENTITIES, article, document
+from tests.index.written_out import ENTITIES, article, document, tuned_issue
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 
@@ -33,6 +33,19 @@ def test_a_record_carries_tiers_parents_and_labels():
     assert record["mentions"][1]["wikipedia"] == "Germany"
     assert record["mentions"][1]["confidence"] == 0.499
     assert record["ocr_confidence"] == 0.8
+
+
+def test_other_types_keep_their_tags_and_are_no_people_places_or_names_to_add():
+    record = records_of(tuned_issue(), ENTITIES.get)[0]
+    assert [(m["type"], m.get("tag", "no key")) for m in record["mentions"]] == [
+        ("LOC", "BUILDING"),
+        ("MISC", "time"),
+        ("MISC", "work"),
+        ("LOC", "no key"),
+    ]
+    assert record["entities"] == ["local:church", "Q41567"]
+    assert record["people"] + record["places"] + record["organisations"] == ["local:church"]
+    assert record["unlinked"] == ["Oz"]
 
 
 def test_a_mention_has_one_box_a_line():
@@ -70,6 +83,6 @@ def test_the_schemas_are_current():
 def test_records_follow_the_schema_and_broken_ones_do_not():
     validator = jsonschema.Draft202012Validator(json.loads(schema_files()["record.schema.json"]))
     plain = Article("t", "Oz", mentions=(Mention(0, 2, "LOC"),))
-    for one in (article("a", "[London|Q84] and [Oz]"), plain):
+    for one in (article("a", "[London|Q84] and [Oz]"), plain, tuned_issue().articles[0]):
         validator.validate(record_of(one))
     assert not validator.is_valid(record_of(replace(plain, kind="poem")))

@@ -10,7 +10,7 @@ from beam_xel.index.record import records_of
 from beam_xel.index.search import Search, search
 from beam_xel.index.sink import Parcel
 from beam_xel.index.target import open_target
-from tests.index.written_out import ENTITIES, article, document, sink_for
+from tests.index.written_out import ENTITIES, article, document, sink_for, tuned_issue
 
 DOCUMENTS = [
     document(
@@ -80,6 +80,17 @@ def test_links_rank_above_the_name_left_unlinked_and_namesakes_stay_out(engine, 
     hits = search(engine, Query(name))["hits"]
     assert [hit["linked"] for hit in hits] == [True, True, False]
     assert hits[2]["id"] == "courier#unlinked" and hits[2]["marks"][0] == (0, 6)
+
+
+def test_tags_are_stored_counted_asked_for_and_marked(target):
+    sink_for(target).store([Parcel.of(tuned_issue(), "tuned")])
+    engine = open_target(target)
+    assert list(engine.scan("records", EVERYTHING)) == records_of(tuned_issue(), ENTITIES.get)
+    counts = {f["value"]: f["count"] for f in search(engine, Query())["facets"]["tag"]}
+    assert counts == {"BUILDING": 1, "time": 1, "work": 1}
+    [hit] = search(engine, Query(tags=["BUILDING", "time"]))["hits"]
+    assert hit["marks"] == [(0, 9), (11, 17)]
+    assert found(engine, tags=["BUILDING", "prod"]) == []
 
 
 def test_a_label_is_found_in_a_heading_and_where_its_link_is_doubtful(target):
@@ -194,6 +205,7 @@ def test_facets_count_the_hits(engine):
         "language": [("en", 5), ("fr", 2)],
         "publication": [("The Courier", 5), ("Le Journal", 2)],
         "kind": [("article", 6), ("advertisement", 1)],
+        "tag": [],
         "year": [("1871", 7)],
     }
 

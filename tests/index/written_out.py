@@ -1,6 +1,7 @@
 """Documents whose mentions are written out in their text, and the entities that they name."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,6 +45,14 @@ def article(id, marked, page=1, **fields):
         )
     fields = {"kind": "article", "language": "en", **fields}
     return Article(id, text, words=np.array(words, WORD), mentions=tuple(mentions), **fields)
+
+
+def tuned_issue():
+    """As a model that was tuned on files with their own types annotates it."""
+    one = article("a", "[St Paul's|local:church], [10 May], [Hamlet|Q41567] and [Oz]")
+    types = [("LOC", "BUILDING"), ("MISC", "time"), ("MISC", "work"), ("LOC", None)]
+    tagged = [replace(m, type=t, tag=tag) for m, (t, tag) in zip(one.mentions, types, strict=True)]
+    return document("tuned", replace(one, mentions=tuple(tagged)), article("b", "[London|Q84]"))
 
 
 def document(key, *articles, **fields):

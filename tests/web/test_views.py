@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from beam_xel.document import Entity
 from beam_xel.index.sink import Parcel
-from tests.index.written_out import article, document, sink_for
-from tests.web.serving import HOSTILE, serving, texts
+from tests.index.written_out import article, document, sink_for, tuned_issue
+from tests.web.serving import HOSTILE, serving, store, texts
 
 FACET = "//section[h2='{}']//a"
 
@@ -94,6 +94,23 @@ def test_names_show_their_confidence_and_offer_a_correction(site):
     names = site.page("/names", publication="The Courier")
     assert texts(names, "//pre") == ["action,name,id,type link,Ottawa,,"]
     assert texts(follow(site, names, "//a[span='Ottawa']"), "//mark") == ["Ottawa"]
+
+
+def test_a_tuned_models_tags_are_shown_and_filter(target):
+    with serving(store(target, tuned_issue())) as site:
+        page = follow(site, site.page("/"), FACET.format("tags") + "[span='time']")
+        assert texts(page, "//mark") == ["10 May"]
+        assert texts(page, FACET.format("Tagged as")) == ["time 1", "BUILDING 1", "work 1"]
+        page = site.page("/read", id="tuned#a")
+        assert page.xpath("//span[.='10 May']/@title") == ["An unlinked other name (time)"]
+        assert "BUILDING" in page.xpath("//a[@class='mention LOC']/@title")[0]
+        assert [rows for rows in texts(page, "//pre") if "link," in rows] == [
+            "action,name,id,type link,Oz,,LOC"
+        ]
+        assert total(follow(site, page, "//a[.='Records with these words']")) == "1 record"
+        legend = "//*[contains(@class, 'legend')]/*"
+        assert "other name" in texts(page, legend)
+        assert "other name" not in texts(site.page("/read", id="tuned#b"), legend)
 
 
 def test_an_entity_has_spellings_years_companions_and_links(site):
