@@ -11,8 +11,12 @@ class UnreadableError(BeamXelError):
 
 def check_format_version(what: str, found: object, supported: int) -> None:
     """Refuse stored data in a format that this release doesn't know."""
+    if type(found) is not int:
+        raise BeamXelError(f"{what} states no format version. Restore it, or make it again.")
     if found != supported:
+        is_newer = found > supported
+        remedy = "Upgrade beam-xel to open it" if is_newer else "Make it again under a new name"
         raise BeamXelError(
             f"{what} has format version {found}, but this beam-xel reads version {supported}. "
-            "Upgrade beam-xel to open it."
+            f"{remedy}."
         )

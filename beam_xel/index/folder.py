@@ -11,10 +11,11 @@ import orjson
 from filelock import FileLock
 
 from beam_xel.errors import BeamXelError, check_format_version
+from beam_xel.folders import replace_file
 from beam_xel.index.fields import FORMAT_VERSION
 
 _OURS = "beam-xel-index"
-_HARMLESS_FILES = (_OURS, ".DS_Store", "lost+found")
+_HARMLESS_FILES = (_OURS, f".{_OURS}", ".DS_Store", "lost+found")
 _SEGMENTS = f"{_OURS}-segments-"
 
 
@@ -31,25 +32,41 @@ class IndexFolder:
             return False
         if self.path.is_dir():
             # Listed before the marker is looked for, which another job may be about to write.
-            others = [f for f in self.path.iterdir() if not f.name.startswith(_HARMLESS_FILES)]
-            if (marked := self._marker.exists()) or not others:
-                return marked
+            names = [file.name for file in self.path.iterdir()]
+            if self._marker.exists():
+                return True
+            if any(name.startswith(_SEGMENTS) for name in names):
+                raise self._damaged("is missing")
+            if all(name.startswith(_HARMLESS_FILES) for name in names):
+                return False
         raise BeamXelError(
             f"{self.path} is not a beam-xel index, so it is left alone. "
             "Name an index, or a new or empty folder to make one in."
         )
 
     def segments(self) -> Path:
-        marker = orjson.loads(self._marker.read_bytes())
-        check_format_version(f"The index {self.path}", marker.get("format_version"), FORMAT_VERSION)
-        return self.path / (_SEGMENTS + uuid.UUID(marker.get("live", "")).hex)
+        try:
+            marker = orjson.loads(self._marker.read_bytes())
+            check_format_version(f"The index {self.path}", marker["format_version"], FORMAT_VERSION)
+            return self.path / (_SEGMENTS + uuid.UUID(str(marker["live"])).hex)
+        except (ValueError, KeyError, TypeError) as error:
+            raise self._damaged("is damaged") from error
 
     @contextmanager
     def making(self) -> Iterator[Path]:
-        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BeamXelError(
+                f"Can't make an index in {self.path} ({error.strerror}). "
+                "Name a folder that you can write to."
+            ) from error
         with self.lock:
             if not self._marker.exists():
                 self._point_to(uuid.uuid4().hex)
+            # Starting afresh beside the true segments would forget their takedowns.
+            if not self.segments().exists() and any(self.path.glob(f"{_SEGMENTS}*")):
+                raise self._damaged("names a folder that is missing")
             self.segments().mkdir(exist_ok=True)
             yield self.segments()
 
@@ -66,9 +83,9 @@ class IndexFolder:
             shutil.rmtree(old, ignore_errors=True)  # what stays goes with the next rebuild
 
     def _point_to(self, live: str) -> None:
-        new = self._marker.with_suffix(".new")
-        with new.open("wb") as file:
-            file.write(orjson.dumps({"format_version": FORMAT_VERSION, "live": live}))
-            file.flush()
-            os.fsync(file.fileno())
-        new.replace(self._marker)
+        replace_file(self._marker, orjson.dumps({"format_version": FORMAT_VERSION, "live": live}))
+
+    def _damaged(self, fault: str) -> BeamXelError:
+        return BeamXelError(
+            f"{self._marker} {fault}. Restore it from a backup, or index into a new folder."
+        )
