@@ -7,7 +7,15 @@ from typing import Any
 
 from beam_xel.errors import BeamXelError
 from beam_xel.folders import lock_of, replace_file
-from beam_xel.kb.corrections import ACTIONS, CORRECTIONS, LINK, NEVER, Corrections, Rule
+from beam_xel.kb.corrections import (
+    ACTIONS,
+    CORRECTIONS,
+    LINK,
+    NEVER,
+    Corrections,
+    Rule,
+    as_correctable,
+)
 from beam_xel.kb.names import name_key
 from beam_xel.kb.pack_files import AUTHORITIES, PackFiles
 from beam_xel.kb.sheets import Sheet
@@ -115,7 +123,10 @@ def _names(row: dict[str, str]) -> Iterator[str]:
     aliases = filter(None, map(str.strip, re.split("[|;]", row.get("aliases", ""))))
     for name in (row.get("name", ""), *aliases):
         if re.search(r"\ufffd|\w\?+\w|^\?+\w", name):
-            raise ValueError(f"{name!r} has lost letters. Save the sheet as CSV UTF-8.")
+            raise ValueError(
+                f"{name!r} has lost letters. Save the sheet as CSV UTF-8; or, if the OCR itself "
+                f"reads so, write {as_correctable(name)!r}, which matches it."
+            )
         if not 0 < len(name_key(name)) <= _LONGEST_NAME:
             raise ValueError(f"give a name of 1 to {_LONGEST_NAME} letters, not {name[:30]!r}.")
         yield name

@@ -1,6 +1,7 @@
 """A library's own entities, and its rules on names. They are stored beside the pack's files."""
 
 import hashlib
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -60,6 +61,11 @@ class Corrections:
         for rule in self.rules.values():
             grouped[rule.id].append(rule)
         return dict(grouped)
+
+
+def as_correctable(printed: str) -> str:
+    """With spaces for the marks that a sheet may not hold inside a name. Its key stays the same."""
+    return " ".join(re.sub("[?\ufffd]", " ", printed).split())
 
 
 def digest(content: bytes) -> str:

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from beam_xel.document import TYPE_NAMES
 from beam_xel.index.record import PRECISE_CONFIDENCE, lacks_link
 from beam_xel.index.result_sets import csv_line
+from beam_xel.kb.corrections import as_correctable
 from beam_xel.web import passages, timeline, wording
 from beam_xel.web.asking import Asked
 from beam_xel.web.scans import origin_of
@@ -33,6 +34,7 @@ _TEMPLATES.filters |= {
     "title_of": wording.title_of,
     "type_of": wording.type_of,
     "csv_line": csv_line,
+    "as_correctable": as_correctable,
     "by_year": lambda facet: {year["value"]: year["count"] for year in facet},
     "bars": timeline.bars,
     "pieces": passages.pieces,

@@ -8,11 +8,11 @@ from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton
 from fastapi import Request
 
-# The menu's choices. Any other language can be asked for in the address.
 from beam_xel.document import TYPE_NAMES
 from beam_xel.index.record import Record, RecordMention
 from beam_xel.index.search import Hit
 
+# The menu's choices. Any other language can be asked for in the address.
 LABEL_LANGUAGES = ("cs", "de", "en", "es", "et", "fi", "fr", "hr", "it", "nl", "pl", "sl", "sv")
 _LONGEST_TITLE = 140
 

@@ -6,11 +6,14 @@ from click.testing import CliRunner
 from beam_xel.cli.main import main
 from beam_xel.document import Entity
 from beam_xel.kb.correcting import add_corrections
+from beam_xel.kb.names import name_key
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.kb.packing import pack_tables
 from beam_xel.kb.sheets import Sheet
 from beam_xel.kb.starter import starter_folder
 from beam_xel.kb.tables import write_table
+from tests.index.written_out import article, document
+from tests.web.serving import serving, store
 
 TURKU, VIENNA, QUEEN = "Q38511", "Q1741", "Q9439"
 AUTHORITY_FILE = f"""id,name,type,language,aliases,born,died,lat,lon,parent,gnd
@@ -140,3 +143,17 @@ def test_mistakes_of_usage_leave_nothing_behind(add, folder, tmp_path):
     add("link,A,Q0", status=1)
     assert "holds other things" in add("link,A,,place", "--out", tmp_path, status=1)
     assert [path.name for path in tmp_path.iterdir()] == ["rows.csv"]
+
+
+def test_the_sites_rows_are_taken_whatever_the_ocr_put_into_a_name(add, folder, new_target):
+    printed = ["Rau?ola", "?auvo", "Ka\ufffdrina", '"Aura", joki', "=Halinen;-x", "Pent-\ntilä"]
+    text = " ja ".join(f"[{name}]" for name in printed) + " [Lon?on|Q84]"
+    with serving(store(new_target("embedded"), document("d", article("a", text)))) as site:
+        for rows in site.page("/read", id="d#a").xpath("//pre/text()"):
+            add(rows)
+        [rows] = site.page("/names").xpath("//pre/text()")
+    add(rows.replace(",,", f",{TURKU},"))
+    for name in printed:
+        assert sorted(id[:6] for id in ids(folder, name)) == [TURKU, "local:"]
+    assert name_key("Lon?on") in KnowledgeBase(folder).overlay.forbidden
+    assert "write 'Rau ola'" in add(f"link,Rau?ola,{TURKU}", status=1)
