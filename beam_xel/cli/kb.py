@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import click
 
@@ -17,11 +16,11 @@ from beam_xel.cli.options import kb_option
 from beam_xel.cli.terminal import harmless
 from beam_xel.document import TYPE_NAMES, Entity
 from beam_xel.errors import BeamXelError
+from beam_xel.kb.citing import AUTHORITY_FILES, links_of, years_of
 
 if TYPE_CHECKING:
     from beam_xel.kb.pack import KnowledgeBase
 
-_AUTHORITIES = {"gnd": "GND", "viaf": "VIAF", "geonames": "GeoNames"}
 _ALIASES_SHOWN = 12
 
 
@@ -82,8 +81,10 @@ def _lines(base: "KnowledgeBase", entity: Entity, in_full: bool) -> Iterator[str
         "Years": _years(entity),
         "In": " > ".join(_label(base, parent) for parent in entity.parents),
         "Location": entity.coordinates and "{}, {}".format(*entity.coordinates),
-        "Wikipedia": entity.wikipedia and _wikipedia_address(entity.wikipedia),
-        "Ids": ", ".join(f"{_AUTHORITIES[key]} {id}" for key, id in entity.authorities.items()),
+        "Wikipedia": links_of(entity).get("Wikipedia"),
+        "Ids": ", ".join(
+            f"{AUTHORITY_FILES[key].name} {id}" for key, id in entity.authorities.items()
+        ),
         "Popularity": f"{entity.popularity:g}",
         "Names": _labels_by_language(entity),
         "Also": "; ".join(aliases) + (f"; and {hidden} more" if hidden else ""),
@@ -106,18 +107,11 @@ def _label(base: "KnowledgeBase", entity_id: str) -> str:
 
 
 def _years(entity: Entity) -> str:
-    start, end = (
-        "" if year is None else f"{-year} BC" if year < 0 else str(year)
-        for year in (entity.start_year, entity.end_year)
-    )
+    start, end = years_of(entity)
     if start and end:
         return f"{start} to {end}"
     began, ended = ("born", "died") if entity.type == "PER" else ("from", "until")
     return f"{began} {start}" if start else end and f"{ended} {end}"
-
-
-def _wikipedia_address(title: str) -> str:
-    return "https://en.wikipedia.org/wiki/" + quote(title.replace(" ", "_"), safe="/:(),'")
 
 
 def _labels_by_language(entity: Entity) -> str:

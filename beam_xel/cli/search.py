@@ -40,6 +40,12 @@ def _languages(context: click.Context, parameter: click.Parameter, values: list[
     return [value.lower() for value in values]
 
 
+def _label_language(context: click.Context, parameter: click.Parameter, value: str) -> str:
+    if not re.fullmatch("[a-zA-Z]{2,3}(-[a-zA-Z]+)*", value):
+        raise click.BadParameter("give a language's code, such as fi.")
+    return value.lower()
+
+
 @click.command()
 @click.argument("target")
 @click.argument("query", nargs=-1)
@@ -78,7 +84,14 @@ def _languages(context: click.Context, parameter: click.Parameter, values: list[
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Hits to skip.")
 @click.option("--cursor", metavar="NEXT", help="Go on from the `next` of an earlier --json answer.")
 @click.option("--facet-size", default=10, metavar="N", help="Values of each facet.")
-@click.option("--labels", "label_language", default="en", metavar="L", help="Name entities in L.")
+@click.option(
+    "--labels",
+    "label_language",
+    default="en",
+    metavar="L",
+    callback=_label_language,
+    help="Name entities in L.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option(
     "--format",

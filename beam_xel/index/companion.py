@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, TypedDict
 
 from beam_xel.document import Entity
-from beam_xel.index.terms import name_key
+from beam_xel.index.terms import typed_key
 
 Role = Literal["entity", "manifest", "settings", "outcome", "tombstone", "corrections"]
 
@@ -31,7 +31,7 @@ def entry(
 
 
 def entity_entry(entity: Entity, version: str) -> Entry:
-    names = {name_key(name) for name in {*entity.labels.values(), *entity.aliases}}
+    names = {typed_key(name) for name in {*entity.labels.values(), *entity.aliases}}
     names.update(map(inside, entity.parents))
     return entry("entity", entity.id, vars(entity), version, names - {""})
 

@@ -13,7 +13,7 @@ from beam_xel.index.fields import percent
 from beam_xel.index.record import PRECISE_CONFIDENCE, Record, RecordMention
 from beam_xel.index.snippets import FoldedText, Span
 from beam_xel.index.stems import possible_stems, stems_of
-from beam_xel.index.terms import name_key, terms_of
+from beam_xel.index.terms import terms_of, typed_key
 
 # Far above any BM25 score, so that every link ranks above every match of the letters alone.
 _LINK_SCORE = 1000.0
@@ -71,10 +71,10 @@ class Name:
 
     @cached_property
     def _label_keys(self) -> set[str]:
-        return set(map(name_key, self._labels))
+        return set(map(typed_key, self._labels))
 
     def condition(self) -> Condition:
-        id, key = self.entity.id, name_key(self.typed)
+        id, key = self.entity.id, typed_key(self.typed)
         linked = AllOf([self.links.to(id, _LINK_SCORE), Phrase("mentioned", [id])])
         if not self._terms:
             return linked
@@ -108,7 +108,7 @@ class Name:
             return " ".join(mention["surface"].split()) in self._labels
         if mention["entity"] != self.entity.id:
             return False
-        return any(f" {key} " in f" {name_key(mention['surface'])} " for key in self._label_keys)
+        return any(f" {key} " in f" {typed_key(mention['surface'])} " for key in self._label_keys)
 
 
 @dataclass(frozen=True)
@@ -131,11 +131,11 @@ class Word:
     typed: str
 
     def condition(self) -> Condition:
-        term = name_key(self.typed)
+        term = typed_key(self.typed)
         return AnyOf([Phrase("folded", [term]), Among("stems", possible_stems(term))])
 
     def spans(self, record: Record, text: FoldedText) -> list[Span]:
-        term = name_key(self.typed)
+        term = typed_key(self.typed)
         stems = stems_of([term, *text.terms], record["language"])
         return text.term_spans({term, *(t for t, stem in stems.items() if stem == stems[term])})
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from typing import TypedDict
-from urllib.parse import quote
 
 from beam_xel.document import TYPE_NAMES, Entity, EntityType
 from beam_xel.index.conditions import AllOf, Among, AnyOf
@@ -12,12 +11,8 @@ from beam_xel.index.parts import Links
 from beam_xel.index.query import ENTITY_FACETS, Query
 from beam_xel.index.search import FacetValue, search
 from beam_xel.index.understanding import entities_by_id
+from beam_xel.kb.citing import links_of, years_of
 
-_AUTHORITIES = {
-    "gnd": ("GND", "https://d-nb.info/gnd/"),
-    "viaf": ("VIAF", "https://viaf.org/viaf/"),
-    "geonames": ("GeoNames", "https://www.geonames.org/"),
-}
 _MOST_COMPANIONS = 10  # of each type
 _MOST_SPELLINGS = 20  # in each language
 # An engine counts the spellings of all the entities in this one's records together.
@@ -61,7 +56,7 @@ def profile_of(engine: Engine, id: str, language: str = "en") -> Profile | None:
         "labels": entity.labels,
         "coordinates": entity.coordinates,
         "parents": {p: parents[p].label(language) for p in entity.parents if p in parents},
-        "links": _links(entity),
+        "links": links_of(entity),
         "records": result["total"],
         "uncertain_records": engine.find("records", Among("uncertain_entities", [id])).total,
         "records_within": engine.find("records", Among("within", [id])).total,
@@ -80,29 +75,10 @@ def about(entity: Entity, parents: Mapping[str, Entity], language: str) -> str:
     holders = [parents[id].label(language) for id in entity.parents if id in parents]
     if holders and not entity.description:
         line += f" in {', '.join(holders[:3])}"
-    years = ["" if year is None else _year(year) for year in (entity.start_year, entity.end_year)]
+    years = years_of(entity)
     if any(years) and entity.type != "LOC" and not re.search(r"\d{3}", line):
         line += f" ({'–'.join(years)})"
     return line.strip() or entity.id
-
-
-def _year(year: int) -> str:
-    return f"{-year} BC" if year < 0 else str(year)
-
-
-def _links(entity: Entity) -> dict[str, str]:
-    links = {}
-    if entity.wikipedia:
-        title = quote(entity.wikipedia.replace(" ", "_"))
-        links["Wikipedia"] = f"https://en.wikipedia.org/wiki/{title}"
-    if re.fullmatch("Q[0-9]+", entity.id):
-        links["Wikidata"] = f"https://www.wikidata.org/wiki/{entity.id}"
-    scheme, _, own = entity.id.partition(":")
-    numbers = {scheme: own} | entity.authorities
-    for authority, (name, address) in _AUTHORITIES.items():
-        if number := numbers.get(authority):
-            links[name] = address + quote(number, safe="")
-    return links
 
 
 def _spellings(engine: Engine, id: str, language: str) -> dict[str, int]:

@@ -13,7 +13,7 @@ from beam_xel.index.engine import Engine
 from beam_xel.index.parts import Links, Name
 from beam_xel.index.profiles import about
 from beam_xel.index.query import QueryError
-from beam_xel.index.terms import name_key
+from beam_xel.index.terms import typed_key
 from beam_xel.index.understanding import entities_by_id, understand
 
 _MOST = 7
@@ -41,7 +41,7 @@ def suggest(engine: Engine, text: str, language: str = "en") -> list[Suggestion]
     """For the longest run of words at the end of the text that begins a name."""
     words = text.split()
     for start in range(max(len(words) - _LONGEST_NAME, 0), len(words)):
-        key = name_key(" ".join(words[start:]))
+        key = typed_key(" ".join(words[start:]))
         is_plain = words[start][0].isalnum()  # else completing it would drop a quote or a minus
         if is_plain and len(key) >= _SHORTEST and (found := _named(engine, key)):
             parents = entities_by_id(engine, [id for e, _ in found for id in e.parents])
@@ -91,13 +91,13 @@ def _commonest(engine: Engine, period: int) -> list[tuple[Entity, str]]:
 
 def _labels(entity: Entity) -> str:
     """Without aliases, whose later words mislead: `Little Paris` is Bucharest."""
-    return "".join(f"| {name_key(label)}" for label in set(entity.labels.values()))
+    return "".join(f"| {typed_key(label)}" for label in set(entity.labels.values()))
 
 
 def _matching_name(entity: Entity, key: str, language: str) -> str:
     def matching() -> Iterator[str]:
         for name in (entity.label(language), *entity.labels.values(), *entity.aliases):
-            if f" {key}" in f" {name_key(name)}":
+            if f" {key}" in f" {typed_key(name)}":
                 yield name
 
     return next(matching(), entity.label(language))

@@ -28,6 +28,6 @@ def terms_of(text: str) -> tuple[str, ...]:
     return tuple(blanked(text).split())
 
 
-def name_key(name: str) -> str:
+def typed_key(name: str) -> str:
     """What all ways to type a name have in common: `États-Unis` gives `etats unis`."""
     return " ".join(terms_of(name))

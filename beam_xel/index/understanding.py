@@ -11,7 +11,7 @@ from beam_xel.index.engine import Engine
 from beam_xel.index.parts import Exact, Links, Name, Part, Reading, Within, Word
 from beam_xel.index.query import QueryError
 from beam_xel.index.syntax import Place, combine, tokens_of
-from beam_xel.index.terms import name_key, terms_of
+from beam_xel.index.terms import terms_of, typed_key
 
 _LONGEST_NAME = 8  # in words
 _MOST_NAMESAKES = 2000
@@ -81,7 +81,7 @@ class _Names:
     ) -> None:
         self._engine, self._naming = engine, naming
         ids = Among("key", [entry_key("entity", text) for text in texts], score=1)
-        names = Among("names", [name_key(text) for text in texts])
+        names = Among("names", [typed_key(text) for text in texts])
         self._entries = engine.find("companion", AnyOf([ids, names]), _MOST_NAMESAKES).hits
 
     def readings_of(self, typed: str, alone: bool) -> list[Reading]:
@@ -89,9 +89,9 @@ class _Names:
         for entry in self._entries:
             if entry["key"] == entry_key("entity", typed):
                 return [self._reading(entity_of(entry))]
-        key = name_key(typed)
+        key = typed_key(typed)
         bearers = [entity_of(entry) for entry in self._entries if key in entry["names"]]
-        labelled = {e.id for e in bearers if key in map(name_key, set(e.labels.values()))}
+        labelled = {e.id for e in bearers if key in map(typed_key, set(e.labels.values()))}
         if typed.islower() and not alone:
             # Among other words, `in` and `war` are no call for India or a town named War.
             bearers = [entity for entity in bearers if len(key) > 3 and entity.id in labelled]

@@ -29,7 +29,7 @@ from beam_xel.kb.pack_files import (
 )
 from beam_xel.kb.progress import Steps
 from beam_xel.kb.queries import batches, by_rows, count_entities, to_array
-from beam_xel.kb.tables import SCHEMAS
+from beam_xel.kb.tables import SCHEMAS, EmptyTablesError
 from beam_xel.vectors.aligned import SPACE_FILES, write_aligned_space
 from beam_xel.vectors.space import bundled_space
 
@@ -120,7 +120,7 @@ def _load(db: duckdb.DuckDBPyConnection, tables: Path) -> None:
         WHERE name IS NOT NULL ORDER BY row;
     """)
     if not count_entities(db):
-        raise BeamXelError(
+        raise EmptyTablesError(
             "Found no person, place or organisation with a name. Check the input and its languages."
         )
 

@@ -3,7 +3,7 @@
 import sys
 from typing import Self
 
-from tqdm import tqdm
+from beam_xel.progress import progress_bar
 
 
 class Steps:
@@ -11,7 +11,7 @@ class Steps:
 
     def __init__(self, count: int = 0, show: bool = False) -> None:
         self._count, self._begun, self._show = count, 0, show
-        self._bar = tqdm(disable=True)
+        self._bar = progress_bar(disable=True)
 
     def __enter__(self) -> Self:
         return self
@@ -25,8 +25,8 @@ class Steps:
         title = f"Packing, step {self._begun} of {self._count}: {title}"
         if sys.stderr.isatty():
             layout = None if total else "{desc}..."
-            self._bar = tqdm(
-                None, title, total, False, disable=not self._show, unit="", bar_format=layout
+            self._bar = progress_bar(
+                desc=title, total=total, disable=not self._show, unit="", bar_format=layout
             )
         elif self._show:  # In a log, a line a step is enough.
             print(title, file=sys.stderr)

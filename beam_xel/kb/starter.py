@@ -41,18 +41,12 @@ def starter_folder() -> Path:
     return folder
 
 
-def write_starter_tables(tables: Path) -> None:
-    """Write the starter's plain tables, for packing alone or together with others."""
-    from beam_xel.kb.starter_tables import write_tables
-
-    write_tables(tables)
-
-
 def pack_starter(out: Path, vectors: Sequence[Path] = ()) -> None:
     from beam_xel.kb.packing import pack_tables
+    from beam_xel.kb.starter_tables import write_tables
 
     with scratch_beside(out) as tables:
-        write_starter_tables(tables)
+        write_tables(tables)
         pack_tables(tables, out, vectors)
 
 

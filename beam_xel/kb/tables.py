@@ -12,6 +12,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from beam_xel.errors import BeamXelError
+
 _TEXT = pa.string()
 SCHEMAS = {
     # One row an entity.
@@ -42,6 +44,10 @@ SCHEMAS = {
     "links": pa.schema({"source": _TEXT, "target": _TEXT}),
 }
 _ROWS_A_GROUP = 50_000
+
+
+class EmptyTablesError(BeamXelError):
+    """They hold nothing to pack."""
 
 
 def write_table(

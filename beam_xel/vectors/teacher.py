@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
+
+from beam_xel.progress import progress_bar
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH = 256
@@ -23,7 +24,7 @@ def encode_words(words: Sequence[str]) -> NDArray[np.float16]:
     model = AutoModel.from_pretrained(TEACHER, dtype=torch.bfloat16).eval()
     lengths = np.array([len(word) for word in pieces])
     vectors = np.empty((len(words), model.config.hidden_size), np.float16)
-    with tqdm(total=len(words), desc="Encoding", unit="word", mininterval=5) as progress:
+    with progress_bar(total=len(words), desc="Encoding", unit="word") as progress:
         # Batches of one length need no padding.
         for length in np.unique(lengths):
             rows = np.flatnonzero(lengths == length)

@@ -123,6 +123,7 @@ def test_a_dump_without_entities_is_an_error(wikidata_item, tmp_path):
     result = kb("build", "--wikidata", tmp_path / "films.json", "--out", tmp_path / "kb")
     assert result.exit_code == 1
     assert "no person, place or organisation" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["films.json"]
 
 
 def test_own_tables_are_packed(tmp_path):

@@ -128,3 +128,8 @@ def test_a_tag_filters_and_is_counted(new_target):
     shown = search(target, "--tag", "work").stdout
     assert shown.startswith("1 record\n") and "[Hamlet]" in shown
     assert "BUILDING 1" in shown.partition("Tags")[2]
+
+
+def test_labels_come_in_a_language_given_by_its_code(target):
+    assert search(target, "Q84", "--labels", "FI").stdout.startswith("Q84 → Lontoo")
+    assert "such as fi" in search(target, "Q84", "--labels", "Finnish").stderr

@@ -12,7 +12,8 @@ from beam_xel.errors import BeamXelError
 from beam_xel.kb import core_list
 from beam_xel.kb.gazetteer import looks_like_a_name
 from beam_xel.kb.pack import KnowledgeBase
-from beam_xel.kb.starter import starter_folder, write_starter_tables
+from beam_xel.kb.starter import starter_folder
+from beam_xel.kb.starter_tables import write_tables
 
 FIND = """
 import sys
@@ -144,7 +145,7 @@ def test_a_person_has_years_and_lies_in_no_place(kb):
 
 
 def test_the_tables_hold_together(tmp_path):
-    write_starter_tables(tmp_path)
+    write_tables(tmp_path)
     entities, names, links = (
         pq.read_table(tmp_path / table).to_pydict() for table in ("entities", "names", "links")
     )

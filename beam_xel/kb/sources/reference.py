@@ -15,7 +15,6 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
-from tqdm import tqdm
 
 from beam_xel.errors import BeamXelError
 from beam_xel.kb.sources.dumps import json_lines, parse_line
@@ -24,6 +23,7 @@ from beam_xel.kb.sources.items import ITEM, export_table, staged_entities
 from beam_xel.kb.sources.popularity import estimate_editions
 from beam_xel.kb.sources.staging import write_chunk
 from beam_xel.kb.sources.wikidata import DEFAULT_LANGUAGES, Item, item_of
+from beam_xel.progress import progress_bar
 
 T = TypeVar("T")
 
@@ -100,9 +100,10 @@ def extract_reference(
     dumps = sorted(folder.glob("entities-*.jsonl.gz"))
     with TemporaryDirectory(dir=tables) as staging:
         chunks = {path: Path(staging, f"{n}.parquet") for n, path in enumerate(dumps)}
-        hidden = None if show_progress else True
         for path, chunk in chunks.items():
-            items = tqdm(_read(path, convert), path.name, unit=" items", disable=hidden)
+            items = progress_bar(
+                _read(path, convert), desc=path.name, unit=" items", disable=not show_progress
+            )
             write_chunk(chunk, items, ITEM)
         with staged_entities(list(chunks.values()), tables) as db:
             for table in _TSV_TABLES:

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from beam_xel.errors import BeamXelError
 from beam_xel.folders import check_replaceable
+from beam_xel.kb.tables import EmptyTablesError
 
 _MARKER = "beam-xel-build"
 
@@ -30,8 +31,8 @@ def work_folder(out: Path) -> Iterator[Path]:
     with held:
         try:
             yield work
-        except BaseException:
-            if any(work.glob("*/progress")):
+        except BaseException as error:
+            if any(work.glob("*/progress")) and not isinstance(error, EmptyTablesError):
                 logger.warning("What was read is kept in %s for the next run.", work)
             else:
                 shutil.rmtree(work)
