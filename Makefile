@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
 READY := .venv/ready
 CPU_TORCH := torch==2.13.0+cpu
 
-.PHONY: setup demo test kb bench drills schemas
+.PHONY: setup demo test kb bench drills schemas samples
 
 setup: $(READY)
 
@@ -47,3 +47,6 @@ drills: $(READY)
 
 schemas: $(READY)
 	$(BIN)/python -m beam_xel.index.schemas schemas
+
+samples: $(READY)
+	$(BIN)/python -m tests.stored.samples
