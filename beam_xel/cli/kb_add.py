@@ -38,8 +38,8 @@ def add(files: tuple[Path, ...], kb: Path | None, out: Path | None, replace: boo
 
     \b
     Example:
-      beam-xel kb add corrections.csv --kb my-kb
       beam-xel kb add corrections.csv --out my-kb    # begins with a copy of the starter
+      beam-xel kb add corrections.csv --kb my-kb
     """
     from beam_xel.kb.correcting import add_corrections
     from beam_xel.kb.pack import MANIFEST, KnowledgeBase, PackFiles
