@@ -1,9 +1,12 @@
 """Damages text as OCR of old print does."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
-from beam_xel.document import Article
+from rapidfuzz.distance import Levenshtein
+
+from beam_xel.document import Article, Document
 
 _LOOK_ALIKES = {
     **{"a": "o e u n s ä", "b": "h d ö 6", "c": "e o t (", "d": "b cl o ö", "e": "c o é a s"},
@@ -25,6 +28,8 @@ _LOOK_ALIKES = {
     **{"V": "W B Y", "W": "V M", ".": ", : '", ",": ". ; »", "-": "— = ."},
 }
 _SPECKS = ".,'-;:*•^~ ilrt"
+_TOLERANCE = 0.01  # as a share of the wanted rate
+_MOST_DRAWS = 20
 
 
 def damage(text: str, rate: float, rng: random.Random) -> str:
@@ -53,3 +58,36 @@ def damage_article(article: Article, rate: float, rng: random.Random) -> Article
         done = mention.end
     text += damage(article.text[done:], rate, rng)
     return replace(article, text=text, mentions=tuple(mentions))
+
+
+def damage_documents(
+    documents: Sequence[Document], error_rate: float, rng: random.Random
+) -> tuple[list[Document], float]:
+    """The documents at that character error rate, with the rate as measured.
+
+    `damage` only aims at a rate: an m read as rn is two errors, and neighbours may cancel. So
+    this draws again with a corrected aim until the measure agrees, and keeps the nearest draw.
+    """
+    aim, nearest = error_rate, (list(documents), 0.0)
+    for _ in range(_MOST_DRAWS):
+        if abs(nearest[1] - error_rate) <= _TOLERANCE * error_rate:
+            break
+        damaged = [
+            replace(d, articles=tuple(damage_article(a, aim, rng) for a in d.articles))
+            for d in documents
+        ]
+        if measured := character_error_rate(documents, damaged):
+            aim *= error_rate / measured
+        if abs(measured - error_rate) < abs(nearest[1] - error_rate):
+            nearest = damaged, measured
+    return nearest
+
+
+def character_error_rate(clean: Sequence[Document], damaged: Sequence[Document]) -> float:
+    """The edit distance between the texts, over the length of the clean ones."""
+    before, after = ([a.text for d in own for a in d.articles] for own in (clean, damaged))
+    errors = sum(
+        Levenshtein.distance(one, other, score_hint=len(one) // 20)
+        for one, other in zip(before, after, strict=True)
+    )
+    return errors / max(sum(map(len, before)), 1)

@@ -1,5 +1,7 @@
 import pytest
+from click.testing import CliRunner
 
+from beam_xel.cli.main import main
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.kb.packing import pack_tables
 from beam_xel.kb.tables import write_table
@@ -30,3 +32,18 @@ def titled_kb(tmp_path_factory):
     write_table(folder, "names", names)
     pack_tables(folder, folder / "kb")
     return KnowledgeBase(folder / "kb")
+
+
+@pytest.fixture(scope="session")
+def table_of():
+    """Runs `beam-xel evaluate`. Gives the cells by row and column, or a failure's message."""
+
+    def run(*arguments):
+        words = ["evaluate", *map(str, arguments)]
+        result = CliRunner().invoke(main, words, catch_exceptions=False)
+        if result.exit_code:
+            return result.stderr
+        head, _, *rows = (line[2:-2].split(" | ") for line in result.stdout.splitlines())
+        return {row[0]: dict(zip(head[1:], row[1:], strict=True)) for row in rows}
+
+    return run

@@ -1,11 +1,12 @@
-import random
+from dataclasses import replace
+from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from beam_xel.document import Article, Document, Mention
 from beam_xel.evaluation import splits
-from beam_xel.evaluation.noise import damage_article
+from beam_xel.evaluation.pairing import Pairing
 from beam_xel.evaluation.scores import Score, linking, recognition
 
 
@@ -38,9 +39,30 @@ def test_no_file_serves_two_purposes():
     assert len(set(files)) == len(files)
 
 
-@given(st.integers())
-def test_damage_keeps_a_mention_around_its_name(seed):
-    article = Article("a", "aaaa aaaa XXXXXXXX aaaa", mentions=(Mention(10, 18, "LOC"),))
-    damaged = damage_article(article, 0.2, random.Random(seed))
-    (mention,) = damaged.mentions
-    assert damaged.text[mention.start : mention.end].count("X") == damaged.text.count("X") > 0
+def test_own_types_scores_every_mention_by_its_sets_name():
+    house, day = Mention(0, 5, "LOC", "Q1", tag="BUILDING"), Mention(6, 9, "MISC", tag="time")
+    gold = documents(house, day, Mention(10, 15, "LOC", "Q2"))
+    found = documents(replace(house, tag=None), replace(day, tag="TIME"), Mention(20, 25, "PER"))
+    assert recognition(gold, found) == Score(correct=1, predicted=1, gold=2)
+    assert recognition(gold, found, own_types=True) == Score(correct=1, predicted=2, gold=3)
+    assert linking(gold, found, True) == Score(correct=1, predicted=1, gold=2)
+    assert linking(gold, found, True, own_types=True) == Score(correct=2, predicted=3, gold=3)
+
+
+@st.composite
+def spans(draw):
+    cuts = sorted(draw(st.sets(st.integers(0, 14))))
+    labelled = ((*ends, draw(st.sampled_from(["A", "B", ""]))) for ends in pairwise(cuts))
+    return [(start, end, (label,)) for start, end, label in labelled if label]
+
+
+@given(spans(), spans())
+def test_pairing_agrees_with_trying_every_pair(gold, predicted):
+    unpaired, fuzzy = list(gold), 0
+    for start, end, labels in predicted:
+        if overlapping := [own for own in unpaired if own[0] < end and start < own[1]]:
+            unpaired.remove(overlapping[0])
+            fuzzy += overlapping[0][2] == labels
+    pairing, sizes = Pairing([gold], [predicted]), (len(predicted), len(gold))
+    assert pairing.score(strict=False) == Score(fuzzy, *sizes)
+    assert pairing.score(strict=True) == Score(len(set(gold) & set(predicted)), *sizes)

@@ -1,0 +1,168 @@
+"""`beam-xel evaluate linking`, `english` and `recognition`: a model against annotated text."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from beam_xel.cli.evaluate_options import (
+    data_folder,
+    fallback_data_option,
+    files_argument,
+    part_option,
+)
+from beam_xel.cli.options import data_option, kb_option, model_option
+from beam_xel.cli.table import print_table
+from beam_xel.progress import progress_bar
+
+if TYPE_CHECKING:
+    from beam_xel.annotator import Annotator
+    from beam_xel.document import Document
+
+_ENGLISH_SETS = ("ace2004", "aquaint", "msnbc", "cweb", "wiki")
+
+
+@click.command()
+@files_argument
+@fallback_data_option
+@kb_option
+@model_option
+@part_option
+@click.option("--own-types", is_flag=True, help="Score every type, by the set's own names.")
+@click.option(
+    "--validation", is_flag=True, help="Score the files kept for comparing designs instead."
+)
+def linking(
+    files: tuple[Path, ...],
+    data: Path,
+    kb: Path | None,
+    model: str | None,
+    part: str,
+    own_types: bool,
+    validation: bool,
+) -> None:
+    """Recognition and linking on each FILE, or on the HIPE-2022 dev sets.
+
+    A FILE is HIPE TSV, AIDA, linked WikiANN or WNED.
+
+    \b
+    Example:
+      beam-xel evaluate linking --kb build/kb
+      beam-xel evaluate linking our-pages.tsv --kb my-kb --model my-model
+    """
+    if files and validation:
+        raise click.UsageError("Give FILE or --validation, not both.")
+    if not files:
+        data_folder(data, "hipe")
+    from beam_xel.annotator import Annotator
+    from beam_xel.evaluation import splits
+    from beam_xel.evaluation.annotated import read_annotated
+
+    annotator = Annotator.load(model, kb)
+    if files:
+        sets = {str(path): read_annotated(path, annotator.kb, part) for path in files}
+    else:
+        sets = splits.read_splits(data, splits.VALIDATION if validation else splits.REPORTED)
+    rows = progress_bar(sets.items(), unit="set")
+    print_table("Set", {name: _linking_row(annotator, gold, own_types) for name, gold in rows})
+
+
+def _linking_row(
+    annotator: "Annotator", gold: Sequence["Document"], own_types: bool
+) -> dict[str, float | str]:
+    from beam_xel.evaluation import scores
+    from beam_xel.evaluation.annotated import has_types
+    from beam_xel.evaluation.disambiguation import with_guessed_types
+
+    found, is_typed = annotator.annotate(gold), has_types(gold)
+    row: dict[str, float | str] = {
+        "NER F1": scores.recognition(gold, found, own_types=own_types).f1 if is_typed else ""
+    }
+    if not any(m.entity for d in gold for article in d.articles for m in article.mentions):
+        return row
+    spans = gold if is_typed else with_guessed_types(gold, found, annotator.kb)
+    given = annotator.annotate(spans, gold_mentions=True)
+    links, with_nil, given_links, given_with_nil = (
+        scores.linking(gold, predicted, nil, own_types=own_types or not is_typed)
+        for predicted in (found, given)
+        for nil in (False, True)
+    )
+    return row | {
+        "Link precision": links.precision,
+        "Link F1": links.f1,
+        "F1 with NIL": with_nil.f1,
+        "Mentions given: link F1": given_links.f1,
+        "Mentions given: F1 with NIL": given_with_nil.f1,
+    }
+
+
+@click.command()
+@files_argument
+@fallback_data_option
+@kb_option
+@model_option
+@part_option
+def english(
+    files: tuple[Path, ...], data: Path, kb: Path | None, model: str | None, part: str
+) -> None:
+    """Linking alone, over the mentions whose entity is in the knowledge base.
+
+    This is the measure of Linhares Pontes et al. (2020). Without FILE, it scores ACE2004,
+    AQUAINT, MSNBC, CWEB and WIKI. A FILE may be AIDA, or WikiANN in any language.
+
+    \b
+    Example:
+      beam-xel evaluate english --kb build/kb
+      beam-xel evaluate english AIDA-YAGO2-dataset.tsv --part testb --kb my-kb
+    """
+    paths = {str(path): path for path in files} or {
+        name: data_folder(data, "ed/wned") / f"{name}.jsonl.gz" for name in _ENGLISH_SETS
+    }
+    from beam_xel.annotator import Annotator
+    from beam_xel.evaluation.annotated import read_annotated
+    from beam_xel.evaluation.disambiguation import disambiguate
+
+    annotator = Annotator.load(model, kb)
+    sets = {name: read_annotated(path, annotator.kb, part) for name, path in paths.items()}
+    table: dict[str, dict[str, float]] = {}
+    for name, gold in progress_bar(sets.items(), unit="set"):
+        score, linked = disambiguate(annotator, gold)
+        table[name] = {
+            "Linked mentions": linked,
+            "In the knowledge base": score.gold,
+            "Share": score.gold / max(linked, 1),
+        }
+        if score.gold:
+            table[name] |= {"Precision": score.precision, "Recall": score.recall, "F1": score.f1}
+    print_table("Set", table)
+
+
+@click.command()
+@data_option
+@kb_option
+@model_option
+def recognition(data: Path, kb: Path | None, model: str | None) -> None:
+    """Strict NER F1 on modern Croatian, Estonian and Slovene, clean and with OCR damage.
+
+    \b
+    Example:
+      beam-xel evaluate recognition --kb build/kb
+    """
+    from beam_xel.annotator import Annotator
+    from beam_xel.document import Document
+    from beam_xel.evaluation import columns, noise, scores, splits
+
+    annotator, rng = Annotator.load(model, kb), random.Random(0)
+    table: dict[str, dict[str, float]] = {name: {} for name in splits.REPORTED_COLUMNS}
+    for name, row in table.items():
+        clean = list(
+            map(columns.as_article, columns.read_columns(data / f"data/ner/{name}.tsv.gz"))
+        )
+        for rate in (0, 0.05):
+            gold, _ = noise.damage_documents([Document(name, name, tuple(clean))], rate, rng)
+            row[f"{rate:.0%} of characters damaged"] = scores.recognition(
+                gold, annotator.annotate(gold)
+            ).f1
+    print_table("Set", table)
