@@ -30,7 +30,7 @@ def with_tagged_mentions(reading: Reading, document: Document) -> Document:
                 start, end = int(words["start"][0]), int(words["end"][-1])
                 end = start + len(article.text[start:end].rstrip(",;:!?"))
                 if end > start:
-                    mentions.append(Mention(start, end, tag[2]))
+                    mentions.append(Mention(start, end, tag[2], tag=tag[3]))
         articles.append(replace(article, mentions=tuple(mentions)))
     return replace(document, articles=tuple(articles))
 
@@ -47,11 +47,11 @@ def tags_by_file(
         lasts = article.words["start"].searchsorted([m.end for m in article.mentions])
         for mention, first, last in zip(article.mentions, firsts, lasts, strict=True):
             label, entity = article.text[mention.start : mention.end], entity_of(mention)
-            link = (_uri(entity.id), entity.label()) if entity else ()
+            uri, name = (_uri(entity.id), entity.label()) if entity else (None, None)
             files = starts.searchsorted(rows[first:last], "right") - 1
             for file in np.unique(files):
                 own = rows[first:last][files == file] - starts[file]
-                tags[file].append(Tag(own.tolist(), mention.type, label, *link))
+                tags[file].append(Tag(own.tolist(), mention.type, label, uri, name, mention.tag))
     for found, own_tags in zip(first_rows, tags, strict=True):
         yield found, sorted(own_tags, key=lambda tag: tag.rows[0])
 

@@ -8,18 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import quoteattr
 
-from beam_xel.document import EntityType
+from beam_xel.document import MentionType
 from beam_xel.errors import UnreadableError
 from beam_xel.formats.alto_version import at_least_2_1
 from beam_xel.formats.editing import ATTRIBUTES, NOT_TAGS, attributes_of, edited, with_attribute
-from beam_xel.formats.markup import drop_namespaces, parse_xml
+from beam_xel.formats.markup import Element, drop_namespaces, parse_xml
 
 _OUR_ID = re.compile(r"XEL_\d+")
 _NOT_IN_XML = "[\x00-\x1f\ud800-\udfff\ufffe\uffff]"
-_TYPES: dict[EntityType, re.Pattern[str]] = {
+_TYPES: dict[MentionType, re.Pattern[str]] = {
     "PER": re.compile(r"per", re.IGNORECASE),
     "LOC": re.compile(r"loc|place|geo", re.IGNORECASE),
     "ORG": re.compile(r"org|corp", re.IGNORECASE),
+    "MISC": re.compile(r"misc", re.IGNORECASE),
 }
 _MARKUP = re.compile(
     rf"{NOT_TAGS}|<(?P<end>/?)(?P<prefix>[\w.-]+:|)"
@@ -32,27 +33,33 @@ _MARKUP = re.compile(
 @dataclass(frozen=True)
 class Tag:
     rows: Sequence[int]
-    type: EntityType
+    type: MentionType
     label: str  # the name as printed
     uri: str | None = None
     description: str | None = None
+    subtype: str | None = None  # written after the type: `LOC.BUILDING`
 
 
-def read_tags(data: bytes) -> dict[int, tuple[str, EntityType]]:
-    """The id and type of the tag on each row that names a person, place or organisation."""
+def read_tags(data: bytes) -> dict[int, tuple[str, MentionType, str | None]]:
+    """The id, type and subtype of the tag on each row that is part of a name."""
     root = drop_namespaces(parse_xml(data))
     types = {
-        tag.get("ID"): type
+        tag.get("ID"): (type, _subtype(tag))
         for tag in root.iter("NamedEntityTag")
         for type, names in _TYPES.items()
         if names.match(tag.get("TYPE") or tag.get("ID", ""))  # some say it in the id alone
     }
     return {
-        row: (id, types[id])
+        row: (id, *types[id])
         for row, string in enumerate(root.iterfind(".//Page//String"))
         for id in reversed(string.get("TAGREFS", "").split())
         if id in types
     }
+
+
+def _subtype(tag: Element) -> str | None:
+    is_ours = _OUR_ID.fullmatch(tag.get("ID", ""))
+    return (is_ours and tag.get("TYPE", "").partition(".")[2]) or None
 
 
 def write_tags(data: bytes, tags: Sequence[Tag]) -> bytes:
@@ -108,7 +115,7 @@ def _with_references(string: str, ids: list[str]) -> str:
 def _element(prefix: str, id: str, tag: Tag) -> str:
     values = {
         "ID": id,
-        "TYPE": tag.type,
+        "TYPE": f"{tag.type}.{tag.subtype}" if tag.subtype else tag.type,
         "LABEL": tag.label,
         "DESCRIPTION": tag.description,
         "URI": tag.uri,

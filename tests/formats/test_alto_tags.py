@@ -1,12 +1,16 @@
 """Writing named-entity tags into ALTO."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from lxml import etree
 
 from beam_xel.collection.discovery import DocumentRef, discover
+from beam_xel.collection.entity_tags import tags_by_file, with_tagged_mentions
 from beam_xel.collection.files import read_file
+from beam_xel.collection.reading import read_with_origins
+from beam_xel.document import Mention
 from beam_xel.formats.alto_tags import Tag, read_tags, write_tags
 from tests.deliveries import alto
 
@@ -32,7 +36,7 @@ def test_only_the_tags_change(variant):
     text, encoding = VARIANTS[variant]
     tagged = write_tags(text.encode(encoding), TAGS)
 
-    assert read_tags(tagged) == {2: ("XEL_1", "LOC"), 3: ("XEL_1", "LOC")}
+    assert read_tags(tagged) == dict.fromkeys((2, 3), ("XEL_1", "LOC", None))
     assert etree.fromstring(tagged).find(".//{*}NamedEntityTag").get("LABEL") == TAGS[0].label
     rest = OURS.sub("", tagged.decode(encoding))
     assert re.sub(r"<(a:)?Tags>\s*</(a:)?Tags>\s*", "", rest) == text
@@ -118,7 +122,28 @@ def test_real_alto_gains_no_fault(faults, collections):
         pages = (read_file(found.file) for found in files if found.format == "ALTO")
         if page := next((page for page in pages if page.count(b"String ") > 3), None):
             tagged, before = write_tags(page, TAGS), faults(page)
-            assert read_tags(tagged)[2] == ("XEL_1", "LOC"), producer.name
+            assert read_tags(tagged)[2] == ("XEL_1", "LOC", None), producer.name
             assert len(faults(tagged)) <= len(before), producer.name
             valid += not before
     assert valid >= 10
+
+
+def test_other_types_and_a_data_sets_own_tags_come_back_from_the_file(tmp_path):
+    def read():
+        [ref] = discover([str(tmp_path)])
+        return read_with_origins(ref)
+
+    (page := tmp_path / "1.xml").write_text(alto("Hamlet at Drury Lane in London"))
+    mentions = (
+        Mention(0, 6, "MISC", tag="prod.doctr"),
+        Mention(10, 20, "LOC", tag="BUILDING"),
+        Mention(24, 30, "MISC"),
+    )
+    reading = read()
+    articles = (replace(reading.document.articles[0], mentions=mentions),)
+    [(_, tags)] = tags_by_file(
+        reading, replace(reading.document, articles=articles), lambda _: None
+    )
+    page.write_bytes(write_tags(page.read_bytes(), tags))
+    assert b'TYPE="LOC.BUILDING"' in page.read_bytes()
+    assert with_tagged_mentions(read(), reading.document).articles[0].mentions == mentions
