@@ -24,22 +24,8 @@ def assemble(
     flow = _Flow(pages, numbers, records)
     flow.join_hyphenated()
 
-    lengths = lengths_of(flow.texts)
-    flow.gaps[lengths == 0] = _NOTHING
-    ends = np.cumsum(lengths + (flow.gaps != _NOTHING))
-    pieces = [""] * (2 * len(lengths))
-    pieces[::2], pieces[1::2] = _SEPARATORS[flow.gaps].tolist(), flow.texts
-
-    results = []
-    for first, count in zip(flow.record_starts.tolist(), map(len, records), strict=True):
-        last = first + count
-        text = "".join(pieces[2 * first : 2 * last])
-        stripped = text.lstrip()  # where the first word was given to the record before
-        words = flow.words[first:last]
-        words["end"] = np.maximum(ends[first:last] - (ends[last - 1] - len(stripped)), 0)
-        words["start"] = words["end"] - lengths[first:last]
-        results.append((stripped, words))
-    return results
+    bounds = zip(flow.record_starts.tolist(), map(len, records), strict=True)
+    return [flow.record(slice(first, first + count)) for first, count in bounds]
 
 
 class _Flow:
@@ -51,29 +37,28 @@ class _Flow:
         rows = np.concatenate(records)
         lengths = lengths_of([page.texts for page in pages])
         self._rows = rows
-        self._printed = list(chain.from_iterable(page.texts for page in pages))
-        self.texts: list[str] = list(map(self._printed.__getitem__, rows.tolist()))
+        printed = chain.from_iterable(page.texts for page in pages)
+        self.texts: list[str] = np.fromiter(printed, object, lengths.sum())[rows].tolist()
         self.record_starts = starts_of(lengths_of(records))
         self.words = words = np.empty(len(rows), WORD)
         words["page"] = np.repeat(numbers, lengths)[rows]
         words["line"] = np.concatenate([page.lines for page in pages])[rows]
-        boxes = np.concatenate([page.boxes for page in pages])
-        if np.isnan(boxes).any():
-            boxes[np.isnan(boxes).any(axis=1)] = np.nan
-        words["box"] = boxes.take(rows, axis=0)
+        words["box"] = np.concatenate([page.boxes for page in pages]).take(rows, axis=0)
+        if (unknown := np.isnan(words["box"])).any():
+            words["box"][unknown.any(axis=1)] = np.nan
         words["confidence"] = np.concatenate([page.confidence for page in pages])[rows]
 
-        blocks = np.concatenate([page.blocks for page in pages])[rows]
+        other_block = _changes(np.concatenate([page.blocks for page in pages])[rows])
         glued = np.concatenate([page.glued for page in pages])[rows]
         self._starts_record = np.zeros(len(rows) + 1, bool)
         self._starts_record[[*self.record_starts, len(rows)]] = True
-        new_block = _changes(words["page"]) | _changes(blocks) | self._starts_record[:-1]
+        new_block = _changes(words["page"]) | other_block | self._starts_record[:-1]
         new_line = new_block | _changes(words["line"])
         self._line_ends = np.flatnonzero(np.append(new_line[1:], True))
         glued &= np.diff(rows, prepend=-2) == 1
-        self.gaps = np.where(new_block, _NEWLINE, np.where(glued, _NOTHING, _SPACE))
+        self.gaps = np.where(new_block, _NEWLINE, np.where(glued, _NOTHING, _SPACE)).astype(np.int8)
 
-        self._places = np.full(len(self._printed), -1)
+        self._places = np.full(lengths.sum(), -1, np.int32)
         self._places[rows] = np.arange(len(rows))
         self._first_halves: dict[int, str] = {}
         self._second_halves: dict[int, str] = {}
@@ -85,6 +70,18 @@ class _Flow:
             ):
                 found.update(zip(places[list(marked)].tolist(), marked.values(), strict=True))
                 found.pop(-1, None)  # a blank piece
+
+    def record(self, span: slice) -> tuple[str, Words]:
+        texts, words = self.texts[span], self.words[span]
+        lengths = lengths_of(texts)
+        gaps = np.where(lengths == 0, _NOTHING, self.gaps[span])
+        ends = np.cumsum(lengths + (gaps != _NOTHING))
+        pieces = [""] * (2 * len(texts))
+        pieces[::2], pieces[1::2] = _SEPARATORS[gaps].tolist(), texts
+        text = "".join(pieces).lstrip()  # where the first word was given to the record before
+        words["end"] = np.maximum(ends - (ends[-1] - len(text)), 0)
+        words["start"] = words["end"] - lengths
+        return text, words
 
     def join_hyphenated(self) -> None:
         texts = self.texts

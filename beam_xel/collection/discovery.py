@@ -28,6 +28,7 @@ from beam_xel.collection.scanning import (
 )
 from beam_xel.collection.storage import Stored, as_text
 from beam_xel.collection.structure import is_outside
+from beam_xel.collection.unread import UNREAD_FORMATS, without_twins
 from beam_xel.document import Rejected
 from beam_xel.errors import BeamXelError, UnreadableError
 
@@ -71,8 +72,8 @@ def discover(
 ) -> Iterator[DocumentRef | Rejected]:
     """Each document once, as soon as its files are known, and each file that can't be used.
 
-    `on_file` is called for every page and METS file found, to show progress in a folder so
-    large that its first document takes a while.
+    `on_file` is called for every file, also in archives, to show progress in a delivery so large
+    that its first document takes a while.
     """
     counters: set[str] = set()
     waiting: list[tuple[DocumentRef, str, str]] = []
@@ -100,7 +101,7 @@ def _documents(
     taken: set[str] = set()  # sources may overlap
     for delivery in deliveries:
         is_empty = True
-        for batch in _batches(_scan(delivery), on_file):
+        for batch in _batches(_scan(delivery, on_file)):
             for result in _settle(delivery.name, batch, taken):
                 is_empty = False
                 if isinstance(result, Rejected):
@@ -139,7 +140,7 @@ def _deliveries(sources: Sequence[str]) -> list[_Delivery]:
     return [*(partial[root] for root in sorted(partial)), *whole]
 
 
-def _scan(delivery: _Delivery) -> Iterator[_Scanned]:
+def _scan(delivery: _Delivery, on_file: Callable[[], object]) -> Iterator[_Scanned]:
     root = delivery.root
     named = dict.fromkeys(delivery.parts)
     listings = []
@@ -147,11 +148,11 @@ def _scan(delivery: _Delivery) -> Iterator[_Scanned]:
         if any(holder in named for holder in holders_of(part)):
             continue  # `**` gives a folder, and all that is in it too
         stored = storage.stat(part)
-        for item in _identify([stored] if stored else storage.walk(part, root), root):
+        for item in _identify([stored] if stored else storage.walk(part, root), root, on_file):
             if isinstance(item, Listing) and part != root:
                 listings.append(item)
             yield item
-    yield from _identify(_listed_files(listings, root, set(named)), root)
+    yield from _identify(_listed_files(listings, root, set(named)), root, on_file)
 
 
 def _listed_files(listings: list[Listing], root: str, named: set[str]) -> Iterator[Stored]:
@@ -169,14 +170,16 @@ def _listed_files(listings: list[Listing], root: str, named: set[str]) -> Iterat
                 yield stored
 
 
-def _identify(entries: Iterable[Stored | Rejected], root: str) -> Iterator[_Scanned]:
+def _identify(
+    entries: Iterable[Stored | Rejected], root: str, on_file: Callable[[], object]
+) -> Iterator[_Scanned]:
     for entry in entries:
         if isinstance(entry, Rejected):
             if is_of_interest(entry.path):
                 yield entry
             continue
-        for item in scan(file_in(root, entry)):
-            if isinstance(item, Found) and item.format not in (*OCR_FORMATS, None):
+        for item in scan(file_in(root, entry), on_file):
+            if isinstance(item, Found) and item.format not in (*OCR_FORMATS, *UNREAD_FORMATS, None):
                 try:
                     yield Listing(item, open_description(item).pages())
                 except UnreadableError as error:
@@ -185,14 +188,13 @@ def _identify(entries: Iterable[Stored | Rejected], root: str) -> Iterator[_Scan
                 yield item
 
 
-def _batches(items: Iterable[_Scanned], on_file: Callable[[], object]) -> Iterator[list[_Scanned]]:
+def _batches(items: Iterable[_Scanned]) -> Iterator[list[_Scanned]]:
     """Cut the files into batches, only where no document can lie on both sides."""
     batch: list[_Scanned] = []
     reaches: set[str] = set()  # the folders that hold a METS file of the batch with all its pages
     latest = None
     for item in items:
         if not isinstance(item, Rejected):
-            on_file()
             file = _found(item).file
             if latest and len(batch) >= _FILES_A_BATCH and _lie_apart(latest, file, reaches):
                 yield batch
@@ -235,7 +237,9 @@ def _settle(
             if other is not file and not _same_content(file, other):
                 yield Rejected(file.name, f"differs from its namesake {as_text(other.name)}")
     listings = [item for item in by_path.values() if isinstance(item, Listing)]
-    pages = [item for item in by_path.values() if isinstance(item, Found)]
+    files = [item for item in by_path.values() if isinstance(item, Found)]
+    pages = [found for found in files if found.format not in UNREAD_FORMATS]
+    yield from without_twins([f for f in files if f.format in UNREAD_FORMATS], pages, listings)
     order = {path: place for place, path in enumerate(by_path)}
     # In the order of the files, so that a worker reads a compressed archive forwards.
     yield from sorted(

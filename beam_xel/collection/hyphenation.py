@@ -15,8 +15,14 @@ _CONJUNCTIONS = frozenset(
 # These do end words: `opetta-ja`, `Frau-en`, `thous-and`. For each, the languages in which it is
 # a conjunction, with the ends of the stems that it can't be the last syllable of there.
 _CONSONANT = "[^aeiouyëij]"
+# `-ja` makes a noun of a verb, and nearly all verbs whose stem ends in `a` have `t` or a vowel
+# before it. Left out are the common others, and compounds of `raja`, `paja` and `maja`.
+_FINNISH_NOUN = (
+    r"\w{2}[^aeiouyt]a(?<!laula|maksa|tappa|kai[vw]a|jatka|[vw]aina|pihla|uuhka)(?<!jaka|huna)"
+    r"(?<!aja)(?<![aeiouyäöns][rpm]a)|rauta|sota|kunta|\w(aal|[aeou]r)i"
+)
 _DOUBTFUL_CONJUNCTIONS: dict[str, dict[str, str]] = {
-    "ja": {"fi": r"[yäös]|uu|^maa|\w{3}n", "et": r"öö|^maa|\w{3}s"},
+    "ja": {"fi": rf"[yäös]|uu|^maa|\w{{3}}n|{_FINNISH_NOUN}", "et": r"öö|^maa|\w{3}s"},
     "tai": {"fi": "[^ns]"},
     "ning": {"et": "."},
     "en": {"nl": _CONSONANT},

@@ -26,6 +26,7 @@ from beam_xel.formats.ocr import OcrPage
 from beam_xel.formats.pagexml import read_pagexml
 from beam_xel.language import iso_639_1
 
+_PAGES_OF_A_BOOK = 50
 _language = lru_cache(maxsize=1000)(iso_639_1)
 
 
@@ -58,6 +59,7 @@ def read_with_origins(ref: DocumentRef) -> Reading:
     pages: list[Page] = []
     places: dict[str, range] = {}
     seen = set()
+    spellings: dict[str, str] = {}
     number = 1
     for page in ref.pages:
         names = [*page.listed_as, *(found.file.path for found in page.files)]
@@ -71,6 +73,8 @@ def read_with_origins(ref: DocumentRef) -> Reading:
         places.update(dict.fromkeys(names, range(len(ocr), len(ocr) + len(contents))))
         for offset, c in enumerate(contents):
             assert found
+            if len(pages) >= _PAGES_OF_A_BOOK:  # one string a distinct word takes far less memory
+                c.texts = list(map(spellings.setdefault, c.texts, c.texts))
             image = _image(page.image if len(contents) == 1 else None, c.image, found)
             digest = _digest(c.texts) if c.word_count else ""
             pages.append(

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from beam_xel.collection import files
@@ -43,19 +43,22 @@ def file_in(root: str, stored: Stored) -> File:
     return File(_unpacked_path(stored.location[len(root) :].lstrip("/")), *stored)
 
 
-def scan(file: File) -> Iterator[Found | Rejected]:
+def scan(file: File, on_file: Callable[[], object] = lambda: None) -> Iterator[Found | Rejected]:
     """What `file` is or, for an archive, holds."""
-    return _scan(file, [files.MAX_UNPACKED_SIZE + files.MAX_EXPANSION * file.size])
+    return _scan(file, [files.MAX_UNPACKED_SIZE + files.MAX_EXPANSION * file.size], on_file)
 
 
 class _OverLimitError(UnreadableError):
     """Ends the outermost archive, whichever inner one reached the limit."""
 
 
-def _scan(file: File, allowance: list[int]) -> Iterator[Found | Rejected]:
+def _scan(
+    file: File, allowance: list[int], on_file: Callable[[], object]
+) -> Iterator[Found | Rejected]:
+    on_file()
     if ARCHIVE_ENDING.search(file.location):
         try:
-            yield from _scan_archive(file, allowance)
+            yield from _scan_archive(file, allowance, on_file)
         except UnreadableError as error:
             if file.archive and isinstance(error, _OverLimitError):
                 raise
@@ -68,7 +71,9 @@ def _scan(file: File, allowance: list[int]) -> Iterator[Found | Rejected]:
             yield found
 
 
-def _scan_archive(archive: File, allowance: list[int]) -> Iterator[Found | Rejected]:
+def _scan_archive(
+    archive: File, allowance: list[int], on_file: Callable[[], object]
+) -> Iterator[Found | Rejected]:
     own_name = as_text(ARCHIVE_ENDING.sub("", posixpath.basename(archive.location)))
     for name, size, offset in files.members(archive):
         allowance[0] -= size
@@ -84,7 +89,8 @@ def _scan_archive(archive: File, allowance: list[int]) -> Iterator[Found | Rejec
         elif parts and not any(part.startswith(".") for part in parts):
             # `a.zip` gives the folder `a`, whether it was packed from inside or outside.
             inside = parts[1:] if parts[0] == own_name and len(parts) > 1 else parts
-            yield from _scan(replace(member, path=posixpath.join(archive.path, *inside)), allowance)
+            path = posixpath.join(archive.path, *inside)
+            yield from _scan(replace(member, path=path), allowance, on_file)
 
 
 def _identify(file: File) -> Found:

@@ -10,7 +10,10 @@ from lxml import etree
 
 from beam_xel.errors import UnreadableError
 
-Format = Literal["ALTO", "PAGE", "hOCR", "METS", "DIDL", "MODS", "MARC", "Dublin Core", "other"]
+Format = (
+    Literal["ALTO", "PAGE", "hOCR", "METS", "DIDL", "MODS", "MARC", "Dublin Core"]
+    | Literal["FineReader", "DjVu", "TEI", "other"]  # these aren't read
+)
 Element = Any  # lxml's stubs type paths and attributes too loosely to be of use
 
 # Not `collect_ids=False`: with it, libxml2 loads outside DTDs in spite of `load_dtd`.
@@ -25,6 +28,12 @@ _PARSER_OPTIONS: dict[str, Any] = {
 }
 _CHUNK = 1 << 15
 _ROOTS: dict[bytes, Format] = {b"alto": "ALTO", b"pcgts": "PAGE", b"mets": "METS", b"didl": "DIDL"}
+_UNREAD_ROOTS: dict[bytes, Format] = {
+    b"djvuxml": "DjVu",
+    b"tei": "TEI",
+    b"tei.2": "TEI",
+    b"teicorpus": "TEI",
+}
 # A catalogue record in a file of its own is known by an element near its top.
 _RECORDS: dict[bytes, Format] = {
     b"mods": "MODS",
@@ -54,11 +63,13 @@ def format_of(head: bytes) -> Format | None:
         root = next((name for name in names if name in _ROOTS), root)
     if root in (b"html", b"body", b"div") and _HOCR_MARK.search(head):
         return "hOCR"
+    if root == b"document" and b"FineReader" in head:
+        return "FineReader"
     if root == b"metadata" and {b"title", b"identifier"} <= set(names):
         return "Dublin Core"  # its elements, in a wrapper of the producer's own
     if root in (b"collection", b"record", b"modscollection"):
         root = next((name for name in islice(names, 2) if name in _RECORDS), root)
-    return _ROOTS.get(root) or _RECORDS.get(root, "other")
+    return _ROOTS.get(root) or _UNREAD_ROOTS.get(root) or _RECORDS.get(root, "other")
 
 
 def has_several_pages(head: bytes) -> bool:

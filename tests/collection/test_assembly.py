@@ -69,6 +69,11 @@ def test_marked_halves(tmp_path, head, tail, whole, text):
     [
         ("Kokouksessa keskusteltiin kaupungin työ-|ja talousasioista myöhään iltaan", False),
         ("Kokouksessa keskusteltiin teollisuus-|ja talousasioista myöhään iltaan", False),
+        ("Kokouksessa keskusteltiin kaupungin kauppa-|ja talousasioista myöhään iltaan", False),
+        ("Kokouksessa keskusteltiin kaupungin laiva-|ja satamamaksuista myöhään iltaan", False),
+        ("Kokouksessa keskusteltiin kaupungin paperi-|ja puutavarasta myöhään iltaan", False),
+        ("Kokouksessa keskusteltiin, saisiko laula-|ja Virtanen palkkansa", True),
+        ("Kokouksessa keskusteltiin, saisiko konepa-|ja uuden tontin", True),
         ("Kokouksessa keskusteltiin kaupungin opetta-|ja Virtasen palkasta", True),
         ("Kokous pidetään kaupungin talossa ensi tiis-|tai iltana", True),
         ("Regeringen vill icke främ-|ja denna sak utan har beslutat att tän-|ja", True),

@@ -205,6 +205,40 @@ def test_documents_come_before_the_walk_ends(tmp_path):
     assert len(seen) < 300 and 1 + len(list(found)) == 300
 
 
+def test_progress_counts_every_file_also_in_an_archive(tmp_path):
+    files = {"1.xml": alto("x"), "1.jp2": "", "1.txt": "x"}
+    seen = []
+    list(
+        discover(
+            [str(write(tmp_path, {**files, "a.zip": zipped(files)}))], None, lambda: seen.append(1)
+        )
+    )
+    assert len(seen) == 7
+
+
+UNREAD = {
+    "FineReader": '<document xmlns="http://www.abbyy.com/FineReader_xml/FineReader10-schema-v1.xml"/>',
+    "DjVu": "<!DOCTYPE DjVuXML><DjVuXML><BODY/></DjVuXML>",
+    "TEI": '<TEI xmlns="http://www.tei-c.org/ns/1.0"><text/></TEI>',
+}
+
+
+@pytest.mark.parametrize("format", UNREAD)
+@pytest.mark.parametrize(
+    ("name", "has_twin"),
+    [
+        *((name, False) for name in ("a/b7_3.xml", "a/b.tei.xml", "a/b8_djvu.xml", "c/tei.xml")),
+        *((name, True) for name in ("a/b7_1_abbyy.xml", "a/tei/b7_2.xml", "a/b7.xml", "a/tei.xml")),
+    ],
+)
+def test_ocr_that_is_not_read_is_named_unless_it_has_a_twin(tmp_path, format, name, has_twin):
+    write(tmp_path, {"a/b7_1.xml": alto("one"), "a/b7_2.xml": alto("two"), name: UNREAD[format]})
+    documents, rejected = read_all(tmp_path)
+    assert texts(documents) == ["one", "two"]
+    told = [(one.path, one.reason.partition(" XML is not read")[0]) for one in rejected]
+    assert told == ([] if has_twin else [(str(tmp_path / name), format)])
+
+
 def test_pages_wait_for_a_mets_in_a_far_folder(tmp_path):
     for n in range(300):
         write(tmp_path, {f"alto/{n}/1.xml": alto("x"), f"z/{n}.xml": mets(f"../alto/{n}/1.xml")})
