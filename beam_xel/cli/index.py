@@ -1,18 +1,17 @@
 """`beam-xel index`: the main job, with its progress bar, summary and report."""
 
 import dataclasses
-import json
 import os
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from beam_xel.cli.options import SOME_REJECTED, kb_option, model_option
-from beam_xel.cli.terminal import command, counted, harmless, utf8
+from beam_xel.cli.terminal import counted, utf8
 from beam_xel.document import Rejected
 from beam_xel.errors import BeamXelError
 from beam_xel.progress import progress_bar
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
     from beam_xel.transforms.job import Job
     from beam_xel.transforms.runners import Runner
 
-_REJECTS_SHOWN = 10
-
 
 class _TakesBeamOptions(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -35,6 +32,15 @@ class _TakesBeamOptions(click.Command):
         if beam_options and not beam_options[0].startswith("--"):
             ctx.fail("Only Beam's options, such as --runner, follow the `--`.")
         return super().parse_args(ctx, args[:end])
+
+
+def _language(name: str) -> str | None:
+    from beam_xel.language import chosen_language
+
+    try:
+        return chosen_language(name)
+    except BeamXelError as error:
+        raise ValueError(error) from error
 
 
 @click.command(cls=_TakesBeamOptions)
@@ -48,7 +54,12 @@ class _TakesBeamOptions(click.Command):
 )
 @kb_option
 @model_option
-@click.option("--language", metavar="L", help="The text's language, such as fi. Default: detected.")
+@click.option(
+    "--language",
+    type=_language,
+    metavar="L",
+    help="The text's language, such as fi. Default: detected.",
+)
 @click.option("--collection", type=utf8, metavar="NAME", help="Default: the delivery's name.")
 @click.option(
     "--replace", is_flag=True, help="Let this run drop what a clash or rebuild would lose."
@@ -86,25 +97,25 @@ def index(
       beam-xel index delivery/ --to my-index
       beam-xel index 1871/ 1872.zip --to https://search.example.org:9200/papers --kb my-kb
     """
-    from beam_xel.index.target import engine_for
-
     started = time.monotonic()
     if report_file and not os.access(report_file.parent, os.W_OK):
         raise click.BadParameter("its folder is missing or read-only.", param_hint="--report")
-    engine = engine_for(target)
-    model, kb_folder = _model_and_kb(engine, model, str(kb) if kb else None)
 
+    from beam_xel.cli.index_report import next_command, rejects, reporting, summary
     from beam_xel.index.corrections import count_outdated
     from beam_xel.index.rebuilding import begin_rebuild, finish_rebuild
-    from beam_xel.index.report import Report
-    from beam_xel.transforms.job import Job
-    from beam_xel.transforms.runners import Runner
-    from beam_xel.transforms.source import AnnotatorSource
+    from beam_xel.index.target import engine_for
 
-    job = Job(target, AnnotatorSource(model, kb_folder, language), replace)
-    runner = Runner(target, workers, context.meta["beam_options"])
-    try:
-        refs, rejected = _find(sources, collection)
+    with reporting(report_file) as report, _explaining_interruption():
+        engine = engine_for(target)
+        model, kb_folder = _model_and_kb(engine, model, str(kb) if kb else None)
+        runner = _runner(target, workers, context.meta["beam_options"])
+
+        from beam_xel.transforms.job import Job
+        from beam_xel.transforms.source import AnnotatorSource
+
+        job = Job(target, AnnotatorSource(model, kb_folder, language), replace)
+        refs = _find(sources, collection, report)
         if runner.is_dry:
             runner.dry_run(job, refs)
             found = counted(len(refs), "document")
@@ -112,28 +123,38 @@ def index(
             return
         if rebuild and engine.exists():
             job = dataclasses.replace(job, target=begin_rebuild(engine))
-        outcomes = _run(runner, job, refs)
-    except KeyboardInterrupt:
-        raise BeamXelError(
-            "Interrupted. What was stored is kept: run the command again to go on."
-        ) from None
-    report = Report()
-    report.add([*rejected, *outcomes])
-    report.rejected.sort(key=lambda reject: (reject.path, reject.reason))
-    if report_file:
-        report_file.write_text(json.dumps(dataclasses.asdict(report), indent=2) + "\n")
-    place = target if job.target == target else f"a draft of {target}"
-    lines = _summary(report, place, time.monotonic() - started)
-    click.echo("\n".join(lines + _rejects(report.rejected, report_file)), err=True)
-    if job.target != target:
-        finish_rebuild(engine, job.target, outcomes, replace)
-        click.echo("The rebuild is live.", err=True)
+        outcomes = _run(runner, job, refs, report)
+        place = target if job.target == target else f"a draft of {target}"
+        lines = summary(report, place, time.monotonic() - started)
+        click.echo("\n".join(lines + rejects(report.rejected, report_file)), err=True)
+        if job.target != target:
+            finish_rebuild(engine, job.target, outcomes, replace)
+            click.echo("The rebuild is live.", err=True)
     if engine.exists():
         if outdated := count_outdated(engine):
             waiting = f"{counted(outdated, 'document')} that a correction touches"
             click.echo(f"The old links remain in {waiting}: index their sources too.", err=True)
-        click.echo(f"\nTry: {click.style(_next_command(engine, target), bold=True)}", err=True)
+        click.echo(f"\nTry: {click.style(next_command(engine, target), bold=True)}", err=True)
     context.exit(SOME_REJECTED if report.rejected else 0)
+
+
+@contextmanager
+def _explaining_interruption() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise BeamXelError(
+            "Interrupted. What was stored is kept: run the command again to go on."
+        ) from None
+
+
+def _runner(target: str, workers: int | None, beam_options: Sequence[str]) -> "Runner":
+    from beam_xel.transforms.runners import BeamOptionError, Runner
+
+    try:
+        return Runner(target, workers, beam_options)
+    except BeamOptionError as error:
+        raise click.UsageError(str(error)) from error
 
 
 def _model_and_kb(
@@ -160,70 +181,33 @@ def _model_and_kb(
     return chosen_model, chosen_kb
 
 
-def _find(
-    sources: Sequence[str], collection: str | None
-) -> tuple[list["DocumentRef"], list[Rejected]]:
+def _find(sources: Sequence[str], collection: str | None, report: "Report") -> list["DocumentRef"]:
     from beam_xel.collection.discovery import discover
 
     with progress_bar(bar_format="Looking at the files: {n:,}") as bar:
         inputs = list(discover(sources, collection, on_file=bar.update))
-    refs = [ref for ref in inputs if not isinstance(ref, Rejected)]
-    return refs, [reject for reject in inputs if isinstance(reject, Rejected)]
+    report.add(reject for reject in inputs if isinstance(reject, Rejected))
+    return [ref for ref in inputs if not isinstance(ref, Rejected)]
 
 
-def _run(runner: "Runner", job: "Job", refs: Sequence["DocumentRef"]) -> list["Outcome"]:
+def _run(
+    runner: "Runner", job: "Job", refs: Sequence["DocumentRef"], report: "Report"
+) -> list["Outcome"]:
+    from beam_xel.transforms.local import work_in
+
     layout = "Indexing {percentage:3.0f}% {bar:30} {desc}{remaining} left"
     outcomes, done = [], 0
     with (
-        progress_bar(total=sum(ref.size for ref in refs), bar_format=layout, smoothing=0.1) as bar,
+        progress_bar(total=sum(map(work_in, refs)), bar_format=layout, smoothing=0.1) as bar,
         closing(runner.run(job, refs)) as slices,
     ):
         for number, (some, results) in enumerate(slices):
             outcomes += results
+            report.add(results)
             done += len(some)
             bar.set_description_str(f"{done:,} of {len(refs):,} documents, ", refresh=False)
             if number:
-                bar.update(sum(ref.size for ref in some))
+                bar.update(sum(map(work_in, some)))
             else:  # the unchanged ones, which would spoil the estimate
-                bar.total -= sum(ref.size for ref in some)
+                bar.total -= sum(map(work_in, some))
     return outcomes
-
-
-def _summary(report: "Report", target: str, seconds: float) -> list[str]:
-    from tqdm import tqdm
-
-    took = f"{seconds:.0f} s" if seconds < 60 else tqdm.format_interval(seconds)
-    lines = []
-    if report.documents:
-        documents = click.style(counted(report.documents, "document"), bold=True)
-        lines += [
-            f"Indexed {documents} into {harmless(target)} in {took}.",
-            f"  {counted(report.pages, 'page')}, {counted(report.words, 'word')}, "
-            f"{counted(report.mentions, 'name')} found, {report.linked:,} of them linked.",
-        ]
-    if report.unchanged:
-        lines.append(f"Skipped {counted(report.unchanged, 'unchanged document')}.")
-    if report.removed:
-        lines.append(f"Left out {counted(report.removed, 'removed document')}.")
-    return lines or ["Indexed nothing."]
-
-
-def _rejects(rejected: Sequence[Rejected], report_file: Path | None) -> list[str]:
-    if not rejected:
-        return []
-    lines = ["", click.style(f"Rejected {counted(len(rejected), 'file')}:", fg="red", bold=True)]
-    for one in rejected[:_REJECTS_SHOWN]:
-        path = one.path.removeprefix(f"{Path.cwd()}{os.sep}")
-        lines += [f"  {harmless(path)}", f"    {click.style(harmless(one.reason), dim=True)}"]
-    if more := rejected[_REJECTS_SHOWN:]:
-        where = f"{report_file} lists all" if report_file else "--report FILE lists all"
-        lines.append(f"  and {len(more):,} more; {where}.")
-    return lines
-
-
-def _next_command(engine: "Engine", target: str) -> str:
-    """A search for the place that the collection names most."""
-    from beam_xel.index.search import Query, search
-
-    places = search(engine, Query(limit=0))["facets"]["places"]
-    return command("search", target, *(place["label"] for place in places[:1]))

@@ -1,7 +1,6 @@
 """`beam-xel inspect`: a dry run that tells what a delivery holds."""
 
 import json
-import sys
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ import click
 from beam_xel.cli.options import SOME_REJECTED
 from beam_xel.cli.terminal import command, counted, harmless
 from beam_xel.document import Rejected
+from beam_xel.progress import progress_bar
 
 if TYPE_CHECKING:
     from beam_xel.collection.survey import Survey
@@ -30,20 +30,19 @@ def inspect(context: click.Context, sources: tuple[str, ...], as_json: bool) -> 
     Example:
       beam-xel inspect delivery.zip
     """
-    from tqdm import tqdm
-
     from beam_xel.collection.discovery import discover
     from beam_xel.collection.survey import Survey
 
     survey = Survey()
     layout = "Reading: {desc}{n:,} files found, {elapsed}"
-    with tqdm(bar_format=layout, leave=False, disable=not sys.stderr.isatty()) as bar:
+    with progress_bar(bar_format=layout) as bar:
         for found in discover(sources, on_file=bar.update):
             if isinstance(found, Rejected):
                 survey.rejected.append(found)
             else:
                 survey.add(found)
-                bar.set_description_str(f"{counted(survey.pages, 'page')} read, ")
+                bar.set_description_str(f"{counted(survey.pages, 'page')} read, ", refresh=False)
+                bar.update(0)
     if as_json:
         facts = {name: value for name, value in vars(survey).items() if not name.startswith("_")}
         click.echo(json.dumps(facts, indent=2, default=vars))

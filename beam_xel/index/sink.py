@@ -13,7 +13,7 @@ from beam_xel.index.record import EntityLookup, Record, records_of
 from beam_xel.index.tombstones import barred, barring, enforce, manifests_marked, withdraw
 
 # Raise it when the same files, model and knowledge base would give other records.
-PIPELINE_VERSION = 1
+PIPELINE_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -79,17 +79,19 @@ class Sink:
         held = self._held("version", receipts, Among("role", ["manifest"]))
         return [receipt in held for receipt in receipts]
 
-    def holds_content(self, parcel: Parcel) -> bool:
+    def holds_content(self, parcels: Sequence[Parcel]) -> list[bool]:
         """The test after reading, which knows a document that was moved, zipped or touched.
 
         One that was taken down needs no linking either.
         """
-        new = self._manifest(parcel)
-        manifest = Among("key", [entry_key("manifest", new.document)])
-        found = self._engine.find("companion", manifest, limit=1).hits
-        if found and found[0]["data"]["fingerprint"] == new.fingerprint:
-            return True
-        return bool(barring(self._engine, [new]))
+        manifests = list(map(self._manifest, parcels))
+        keys = Among("key", [entry_key("manifest", new.document) for new in manifests])
+        held = {found["data"]["fingerprint"] for found in self._engine.scan("companion", keys)}
+        taken_down = barred(barring(self._engine, manifests), manifests)
+        return [
+            new.fingerprint in held or is_out
+            for new, is_out in zip(manifests, taken_down, strict=True)
+        ]
 
     def store(self, parcels: Sequence[Parcel]) -> list[Outcome]:
         """Each parcel's outcome, in order."""

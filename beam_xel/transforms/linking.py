@@ -12,6 +12,7 @@ from beam_xel.transforms.source import AnnotatorSource
 
 _WORDS_A_BATCH = 60_000
 _CHARACTERS_A_WORD = 6
+_WORDS_A_RECORD = 50  # what a record weighs in memory and in a request, however short its text
 # Cluster runners run bundles in several threads, and an Annotator serves one at a time.
 _ANNOTATING = threading.Lock()
 
@@ -24,16 +25,16 @@ class LinkEntities(beam.PTransform):
         self._source = source
 
     def expand(self, parcels: beam.PCollection) -> beam.PCollection:
-        return parcels | in_batches(_WORDS_A_BATCH) | "Link" >> beam.ParDo(_LinkFn(self._source))
+        return parcels | in_batches() | "Link" >> beam.ParDo(_LinkFn(self._source))
 
 
-def in_batches(words: int) -> beam.PTransform:
+def in_batches(words: int = _WORDS_A_BATCH) -> beam.PTransform:
     return beam.BatchElements(words, words, element_size_fn=_words_in)
 
 
 def _words_in(element: Any) -> int:
     articles = element.document.articles if isinstance(element, Parcel) else ()
-    return 1 + sum(len(article.text) for article in articles) // _CHARACTERS_A_WORD
+    return 1 + sum(_WORDS_A_RECORD + len(a.text) // _CHARACTERS_A_WORD for a in articles)
 
 
 class _LinkFn(beam.DoFn):

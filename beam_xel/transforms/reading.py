@@ -13,6 +13,9 @@ from beam_xel.collection.reading import read_document
 from beam_xel.collection.storage import as_text
 from beam_xel.document import Rejected
 from beam_xel.index.sink import Parcel, digest_of
+from beam_xel.transforms.memory import release_freed_memory
+
+_WORDS_OF_A_TOME = 200_000
 
 
 class FindDocuments(beam.PTransform):
@@ -52,6 +55,8 @@ def _read(element: Any) -> Iterator[Any]:
     yield from rejects
     path = as_text(element.path)
     if document:
+        if document.word_count > _WORDS_OF_A_TOME:
+            release_freed_memory()
         # A file that was there but unreadable may be readable next time, with no change of stamp.
         stamp = stamp_of(element) if len(rejects) == len(element.missing) else None
         files = [as_text(found.file.name) for page in element.pages for found in page.files]

@@ -27,6 +27,10 @@ Progress = Generator[tuple[Sequence[DocumentRef], list[Outcome]], None, None]
 _DASK = "apache_beam.runners.dask.dask_runner.DaskRunner"
 
 
+class BeamOptionError(BeamXelError):
+    """The options after `--` are wrong."""
+
+
 class Runner:
     """Checks the options when it is made, before any work."""
 
@@ -45,15 +49,17 @@ class Runner:
         if not self._is_local:
             try:
                 create_runner(options.view_as(StandardOptions).runner)
-            except (ValueError, ImportError) as error:
+            except ValueError as error:
+                raise BeamOptionError(str(error)) from error
+            except ImportError as error:
                 raise BeamXelError(str(error)) from error
         asked = options.get_all_options(drop_default=True, retain_unknown_options=True)
         # Other runners have options that only their own servers know.
         if self._is_local and (unknown := asked.keys() - PipelineOptions([]).get_all_options()):
-            raise BeamXelError(f"Beam has no option --{min(unknown)}. Ours go before the `--`.")
+            raise BeamOptionError(f"Beam has no option --{min(unknown)}. Ours go before the `--`.")
         self.is_dry = bool(options.view_as(TestOptions).dry_run)
         if self.is_dry and name != "dataflow":
-            raise BeamXelError(f"{runner} would ignore --dry_run, which is Dataflow's. Drop it.")
+            raise BeamOptionError(f"{runner} would ignore --dry_run, which is Dataflow's. Drop it.")
         self._processes = workers or asked.get("direct_num_workers") or cores()
 
     def dry_run(self, job: Job, refs: Sequence[DocumentRef]) -> None:

@@ -66,7 +66,7 @@ class SkipUnchangedContent(beam.PTransform):
         self._fn = _SkipContentFn(target, source)
 
     def expand(self, parcels: beam.PCollection) -> beam.PCollection:
-        return parcels | beam.ParDo(self._fn)
+        return parcels | in_batches() | beam.ParDo(self._fn)
 
 
 class WriteToIndex(beam.PTransform):
@@ -107,9 +107,11 @@ class _SkipFilesFn(_SinkFn):
 
 
 class _SkipContentFn(_SinkFn):
-    def process(self, element: Any) -> Iterator[Any]:
-        held = isinstance(element, Parcel) and self._sink.holds_content(element)
-        yield replace(element, unchanged=True) if held else element
+    def process(self, batch: list[Any]) -> Iterator[Any]:
+        yield from (element for element in batch if not isinstance(element, Parcel))
+        if parcels := [element for element in batch if isinstance(element, Parcel)]:
+            for parcel, is_held in zip(parcels, self._sink.holds_content(parcels), strict=True):
+                yield replace(parcel, unchanged=True) if is_held else parcel
 
 
 class _WriteFn(_SinkFn):

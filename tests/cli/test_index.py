@@ -8,6 +8,7 @@ import socket
 import pytest
 
 from beam_xel.kb.starter import starter_folder
+from beam_xel.transforms import local
 from tests.cli.commands import beam_xel, exported, index
 from tests.conftest import ROOT
 from tests.transforms.small_delivery import (
@@ -186,11 +187,11 @@ def test_a_target_remembers_its_knowledge_base(delivery, tmp_path, monkeypatch):
         (["empty"], 1, "ALTO"),
         (["papers", "--model", "slow"], 1, "no model slow"),
         (["papers", "--kb", "empty"], 1, "knowledge base"),
-        (["papers", "--language", "klingonish"], 1, "no known language"),
+        (["papers", "--language", "klingonish"], 2, "no known language"),
         (["papers", "--", "--runner=FlinkRunner"], 1, "can't safely share"),
         (["papers", "--", "--direct_num_workers=many"], 2, "direct_num_workers"),
-        (["papers", "--", "--runer=FlinkRunner"], 1, "no option --runer"),
-        (["papers", "--", "--dry_run=True"], 1, "would ignore --dry_run"),
+        (["papers", "--", "--runer=FlinkRunner"], 2, "no option --runer"),
+        (["papers", "--", "--dry_run=True"], 2, "would ignore --dry_run"),
         (["papers", "--collection", "\udce4"], 2, "UTF-8"),
         (["papers", "--", "more-papers"], 2, "Only Beam's options"),
         (["papers", "--report", "nowhere/report.json"], 2, "--report"),
@@ -210,7 +211,7 @@ def test_a_mistake_is_explained_and_makes_no_index(
 def test_an_unknown_runner_makes_no_index_on_a_server(delivery, new_target):
     target = new_target("server")
     result = beam_xel("index", delivery, "--to", target, "--", "--runner=Flinck")
-    assert result.exit_code == 1 and "FlinkRunner" in result.stderr
+    assert result.exit_code == 2 and "FlinkRunner" in result.stderr
     assert "There is no index" in beam_xel("export", target).stderr
 
 
@@ -218,6 +219,23 @@ def test_a_document_that_the_runner_drops_fails_the_job(delivery, tmp_path, monk
     monkeypatch.setattr("beam_xel.transforms.local._run_slice", lambda *arguments: [])
     result = beam_xel("index", delivery, "--to", tmp_path / "index")
     assert result.exit_code == 1 and "without a word on 2 documents" in result.stderr
+
+
+def test_a_failed_job_reports_what_it_stored_and_why_it_ended(delivery, tmp_path, monkeypatch):
+    def first_slice_only(*arguments):
+        if slices:
+            raise OSError("No space left on device")
+        slices.append(run_slice(*arguments))
+        return slices[0]
+
+    slices, run_slice = [], local._run_slice
+    monkeypatch.setattr(local, "_LARGEST_SLICE", 1)
+    monkeypatch.setattr(local, "_run_slice", first_slice_only)
+    (delivery / "empty.xml").touch()
+    report = index(delivery, tmp_path / "index", "--workers=1", status=1)
+    assert (report["documents"], report["error"]) == (1, "No space left on device")
+    assert len(report["rejected"]) == len(exported(tmp_path / "index")) == 1
+    assert "nowhere" in index("nowhere", tmp_path / "index", status=1)["error"]
 
 
 def test_an_unreachable_server_fails_before_the_sources_are_looked_at():

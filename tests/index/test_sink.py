@@ -30,15 +30,15 @@ def test_unchanged_is_known_by_stamp_then_by_content_and_ends_with_the_model(tar
     sink = sink_for(target)
     sink.store([parcel("a", "text", stamp="monday")])
     assert sink.holds_files(["monday", "tuesday"]) == [True, False]
-    assert not sink.holds_content(parcel("a", "other text"))
+    assert sink.holds_content([parcel("a", "other text")]) == [False]
     moved = parcel("a", "text", path="/moved/a", stamp="tuesday")
-    assert sink.holds_content(moved)
+    assert sink.holds_content([parcel("b", "text"), moved]) == [False, True]
     assert sink.store([replace(moved, unchanged=True)]) == [Stored("/moved/a", unchanged=True)]
     assert sink.holds_files(["monday", "tuesday"]) == [False, True]
     assert texts_in(target) == {"a#a1": "text"}
     retrained = sink_for(target, "another model")
     assert retrained.holds_files(["tuesday"]) == [False]
-    assert not retrained.holds_content(moved)
+    assert retrained.holds_content([moved]) == [False]
 
 
 def test_a_new_knowledge_base_renews_the_entities(target):

@@ -24,7 +24,7 @@ def test_a_takedown_outlasts_any_way_back_until_it_is_lifted(target):
     first, other = issue("a", LONG, "Courier", ["/1.xml"]), issue("b", "short", "Courier")
     sink.store([first, other, issue("c", "stays", "Herald")])
     assert take_down(engine, "publication", "Courier") == 2
-    assert sink.holds_content(first)
+    assert sink.holds_content([first]) == [True]
     outcomes = sink.store(
         [
             first,

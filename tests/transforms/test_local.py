@@ -1,5 +1,6 @@
 """The local job with real worker processes."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -59,10 +60,20 @@ def is_alive(group):
 
 @given(st.lists(st.integers(0, 10**8)), st.integers(1, 64))
 def test_slices_hold_each_document_once_in_order(sizes, workers):
-    refs = [SimpleNamespace(size=size, place=i) for i, size in enumerate(sizes)]
+    refs = [SimpleNamespace(size=size, pages=(), place=i) for i, size in enumerate(sizes)]
     slices = list(local.slices_of(refs, workers))
     assert [ref for some in slices for ref in some] == refs
     assert all(sum(ref.size for ref in some[:-1]) < 64_000_000 for some in slices)
+
+
+def test_small_pages_fill_a_slice_by_their_number():
+    refs = [SimpleNamespace(size=300, pages=range(4))] * 50_000
+    assert max(map(len, local.slices_of(refs, 1))) < 2000
+
+
+def test_a_job_leaves_the_callers_garbage_collector_as_it_was(tmp_path):
+    list(run(write_issues(tmp_path / "in", 1), tmp_path / "index", workers=1))
+    assert gc.isenabled() and not gc.get_freeze_count()
 
 
 def test_a_dead_worker_ends_the_job_and_the_next_run_completes_it(tmp_path, monkeypatch):
