@@ -2,6 +2,7 @@
 
 import os
 import tarfile
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -22,6 +23,15 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"skipped under BEAM_XEL_NO_SKIPS: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_temporary_folder(tmp_path_factory):
+    """Beam leaves a folder behind for each pipeline that a test kills, or never runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", folder := str(tmp_path_factory.mktemp("tmp")))
+        patch.setattr(tempfile, "tempdir", folder)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -82,6 +82,13 @@ def test_links_rank_above_the_name_left_unlinked_and_namesakes_stay_out(engine, 
     assert hits[2]["id"] == "courier#unlinked" and hits[2]["marks"][0] == (0, 6)
 
 
+@pytest.mark.parametrize(("records", "meant"), [(3, "Q84"), (4, "Q92561")])
+def test_a_namesake_that_the_collection_names_far_more_often_comes_first(target, records, meant):
+    local = [article(str(number), "[London|Q92561]") for number in range(records)]
+    sink_for(target).store([Parcel.of(document("a", article("x", "[London|Q84]"), *local), "a")])
+    assert search(open_target(target), Query("London"))["entities"][0]["id"] == meant
+
+
 def test_tags_are_stored_counted_asked_for_and_marked(target):
     sink_for(target).store([Parcel.of(tuned_issue(), "tuned")])
     engine = open_target(target)

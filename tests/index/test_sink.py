@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beam_xel.document import Rejected
+from beam_xel.index import sink as sink_module
 from beam_xel.index.manifests import Stored
 from beam_xel.index.search import Query, search
 from beam_xel.index.sink import Parcel
@@ -39,6 +40,13 @@ def test_unchanged_is_known_by_stamp_then_by_content_and_ends_with_the_model(tar
     retrained = sink_for(target, "another model")
     assert retrained.holds_files(["tuesday"]) == [False]
     assert retrained.holds_content([moved]) == [False]
+
+
+def test_a_release_that_gives_other_records_skips_nothing(target, monkeypatch):
+    sink_for(target).store([same := parcel("a", "text", stamp="monday")])
+    monkeypatch.setattr(sink_module, "PIPELINE_VERSION", sink_module.PIPELINE_VERSION + 1)
+    upgraded = sink_for(target)
+    assert (upgraded.holds_files(["monday"]), upgraded.holds_content([same])) == ([False], [False])
 
 
 def test_a_new_knowledge_base_renews_the_entities(target):

@@ -131,3 +131,10 @@ def test_a_newer_knowledge_base_is_refused(tmp_path, name):
     file.write_text(json.dumps(stored | {"format": stored["format"] + 1}))
     with pytest.raises(BeamXelError, match=r"has format version.*Upgrade beam-xel"):
         KnowledgeBase(file.parent)
+
+
+def test_a_knowledge_base_from_another_release_of_the_word_space_is_refused(tmp_path):
+    file = shutil.copytree(STORED / "knowledge-base", tmp_path / "kb") / MANIFEST
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | {"word_space": "older"}))
+    with pytest.raises(BeamXelError, match=r"another word space\. Build it again"):
+        _ = KnowledgeBase(file.parent).space

@@ -56,6 +56,14 @@ def test_asking_again_and_again_never_gives_the_whole_text(new_target, path):
     assert learned == set(words[:79])
 
 
+def test_a_closed_record_does_not_list_its_unlinked_names(new_target):
+    text = "[London|Q84] " + "and so on " * 60 + "[Aunt Matilda]"
+    target = store(new_target("embedded"), document("closed", article("a", text)))
+    for is_public in (False, True):
+        with serving(target, is_public=is_public) as site:
+            assert ("Matilda" in site.get("/read", id="closed#a").text) != is_public
+
+
 def test_named_rights_open_those_records_and_no_others(papers):
     with serving(papers, is_public=True, full_text=frozenset(["Public domain"])) as site:
         for key, status in (("open", 200), ("closed", 403), ("odd", 403)):

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import os
 from collections import Counter
 
 import orjson
@@ -173,6 +174,19 @@ def test_a_changed_file_is_read_afresh(wikipedia_xml, tmp_path):
     assert types(tables_of(tmp_path, {"a.xml": wikipedia_xml({"Oulu": ""})})) == {
         "fiwiki:Oulu": None
     }
+
+
+def test_a_file_replaced_by_one_of_the_same_size_is_read_afresh(wikipedia_xml, tmp_path):
+    (dump := tmp_path / "a.xml").write_bytes(wikipedia_xml({"Oulu": ""}))
+
+    def work_left():
+        return shares_of(plan(recognise_dumps([], [dump]), tmp_path / "work", []), 1)
+
+    stage(*work_left())
+    assert not work_left()
+    dump.write_bytes(wikipedia_xml({"Pori": ""}))
+    os.utime(dump, (0, 0))  # the clock may not have moved since the first was written
+    assert work_left()
 
 
 def test_an_old_export_has_no_namespace_numbers_or_redirect_titles(tmp_path):
