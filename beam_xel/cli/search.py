@@ -21,6 +21,7 @@ _FACETS_SHOWN = {
     "people": "People",
     "places": "Places",
     "organisations": "Organisations",
+    "tag": "Tags",
     "language": "Languages",
 }
 _KINDS = {
@@ -37,6 +38,12 @@ def _languages(context: click.Context, parameter: click.Parameter, values: list[
     if not all(re.fullmatch("[a-zA-Z]{2}", value) for value in values):
         raise click.BadParameter("give a two-letter code, such as fi. Repeat the option for more.")
     return [value.lower() for value in values]
+
+
+def _label_language(context: click.Context, parameter: click.Parameter, value: str) -> str:
+    if not re.fullmatch("[a-zA-Z]{2,3}(-[a-zA-Z]+)*", value):
+        raise click.BadParameter("give a language's code, such as fi.")
+    return value.lower()
 
 
 @click.command()
@@ -57,6 +64,13 @@ def _languages(context: click.Context, parameter: click.Parameter, values: list[
 @click.option("--collection", "collections", metavar="NAME", multiple=True)
 @click.option("--document", "documents", metavar="KEY", multiple=True, help="One issue or book.")
 @click.option("--entity", "entities", metavar="ID", multiple=True, help="Only records linking it.")
+@click.option(
+    "--tag",
+    "tags",
+    metavar="TAG",
+    multiple=True,
+    help="Only records with a name that a tuned model gave this tag, such as BUILDING.",
+)
 @click.option("--within", metavar="PLACE", help="Only records that name this place or one in it.")
 @click.option("--uncertain", is_flag=True, help="Also follow links of low confidence.")
 @click.option(
@@ -70,7 +84,14 @@ def _languages(context: click.Context, parameter: click.Parameter, values: list[
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Hits to skip.")
 @click.option("--cursor", metavar="NEXT", help="Go on from the `next` of an earlier --json answer.")
 @click.option("--facet-size", default=10, metavar="N", help="Values of each facet.")
-@click.option("--labels", "label_language", default="en", metavar="L", help="Name entities in L.")
+@click.option(
+    "--labels",
+    "label_language",
+    default="en",
+    metavar="L",
+    callback=_label_language,
+    help="Name entities in L.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option(
     "--format",
