@@ -7,16 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from beam_xel.document import ENTITY_TYPES, Article, Document, Mention
+from beam_xel.document import Article, Document, Mention
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.kb.starter import starter_folder
 from beam_xel.language import chosen_language, detect_languages
+from beam_xel.linking.explanation import Explanation
 from beam_xel.linking.linker import Linker
 from beam_xel.linking.setting import Setting, locate, year_of
 from beam_xel.linking.spotting import NameSpotter
 from beam_xel.model import Model, check_same_space, model_folder
+from beam_xel.tagging.encoder import Encoder, checked_device
 from beam_xel.tagging.labels import given_spans
-from beam_xel.tagging.tagger import Tagger
+from beam_xel.tagging.tagger import Encode, Tagger
 from beam_xel.tokens import tokenize
 from beam_xel.vectors.lexicon import open_lexicon
 from beam_xel.vectors.space import bundled_space
@@ -27,15 +29,15 @@ _BATCH_CHARACTERS = 250_000
 class Annotator:
     """Finds and links names. Its caches make it unsafe to share between threads."""
 
-    def __init__(self, model: Model, kb: KnowledgeBase, language: str | None = None) -> None:
+    def __init__(self, model: Model, kb: KnowledgeBase, language: str | None = None, encoder: Encode | None = None) -> None:
         check_same_space(model.space_hash, kb)
         self.language = chosen_language(language)
         lexicon = open_lexicon(bundled_space())
         self.kb = kb
-        self.tagger = Tagger(model.tagger, lexicon, kb)
+        self.tagger = Tagger(model.tagger, lexicon, kb, encoder)
         self._spotter = NameSpotter(kb, lexicon)
         linker_lexicon = open_lexicon(kb.space) if kb.pack.own_space else lexicon
-        self.linker = Linker(model.linker, linker_lexicon, kb)
+        self.linker = Linker(model.linker, linker_lexicon, kb, model.links)
         self._locate = lru_cache(1000)(lambda place: locate(place, kb))
 
     @classmethod
@@ -44,9 +46,15 @@ class Annotator:
         model: str | Path | None = None,
         kb: str | Path | None = None,
         language: str | None = None,
+        device: str | None = None,
     ) -> "Annotator":
-        """By default: the `fast` model, the starter knowledge base, and detected languages."""
-        return cls(Model.load(model_folder(model)), KnowledgeBase(kb or starter_folder()), language)
+        """By default: the `fast` model, the starter knowledge base, and detected languages.
+
+        `device`, such as `cuda`, is where an accurate model's transformer runs.
+        """
+        checked_device(device)
+        loaded, opened = Model.load(model_folder(model)), KnowledgeBase(kb or starter_folder())
+        return cls(loaded, opened, language, Encoder(device) if loaded.tagger.accurate else None)
 
     def annotate(
         self, documents: Sequence[Document], gold_mentions: bool = False
@@ -55,12 +63,22 @@ class Annotator:
         annotated = (
             article
             for batch in self._batches(documents)
-            for article in self._annotate_batch(batch, gold_mentions)
+            for article in self._annotate_batch(batch, gold_mentions)[0]
         )
         return [
             replace(document, articles=tuple(next(annotated) for _ in document.articles))
             for document in documents
         ]
+
+    def explain(
+        self, documents: Sequence[Document], gold_mentions: bool = False
+    ) -> Iterator[tuple[Article, Mention, Explanation]]:
+        """Each mention that `annotate` gives, with its candidates and what spoke for them."""
+        for batch in self._batches(documents):
+            articles, explanations = self._annotate_batch(batch, gold_mentions, explained=True)
+            mentions = ((article, mention) for article in articles for mention in article.mentions)
+            for (article, mention), explanation in zip(mentions, explanations, strict=True):
+                yield article, mention, explanation
 
     def annotate_texts(self, texts: Sequence[str], date: str | None = None) -> list[Article]:
         """`date` (ISO 8601) tells namesakes of different ages apart."""
@@ -89,30 +107,32 @@ class Annotator:
             yield batch
 
     def _annotate_batch(
-        self, batch: list[tuple[Article, Setting]], gold_mentions: bool
-    ) -> list[Article]:
+        self, batch: list[tuple[Article, Setting]], gold_mentions: bool, explained: bool = False
+    ) -> tuple[list[Article], list[Explanation]]:
         articles, settings = zip(*batch, strict=True)
         texts = [article.text for article in articles]
         tokens = tokenize(texts)
         mentions: list[list[Mention]] = [[] for _ in texts]
+        explanations: list[Explanation] = []
         if len(tokens):
             if gold_mentions:
                 spans = given_spans(tokens, articles)
-            else:
-                languages = [setting.language for setting in settings]
-                spans = self._spotter(tokens, languages, self.tagger.tag(tokens))
-            rows, confidence = self.linker.link(texts, settings, tokens, spans)
-            ids = {row: self.kb.id_of(row) for row in set(rows.tolist()) - {-1}}
-            if gold_mentions:
                 places = [(at, m.start, m.end) for at, a in enumerate(articles) for m in a.mentions]
             else:
+                languages = [setting.language for setting in settings]
+                spans = self._spotter(tokens, languages, self.tagger.tag(texts, tokens))
                 places = spans.in_texts(tokens)
+            entities, confidence, explanations = self.linker.link(
+                texts, settings, tokens, spans, explained
+            )
             chances = np.round(confidence.astype(float), 2).tolist()
-            for (text, start, end), kind, row, chance in zip(
-                places, spans.types.tolist(), rows.tolist(), chances, strict=True
+            kinds = (spans.kinds[kind] for kind in spans.types.tolist())
+            for (text, start, end), kind, entity, chance in zip(
+                places, kinds, entities, chances, strict=True
             ):
-                mentions[text].append(Mention(start, end, ENTITY_TYPES[kind], ids.get(row), chance))
-        return [
+                mentions[text].append(Mention(start, end, kind.type, entity, chance, kind.tag))
+        annotated = [
             replace(article, language=setting.language, mentions=tuple(own))
             for article, setting, own in zip(articles, settings, mentions, strict=True)
         ]
+        return annotated, explanations

@@ -1,7 +1,8 @@
-"""A model as stored: a folder with a manifest and the weights of tagger and linker."""
+"""A model as stored: a folder with a manifest, weights, and the links that it was tuned on."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,13 +12,15 @@ from beam_xel.folders import replacing
 
 if TYPE_CHECKING:
     from beam_xel.kb.pack import KnowledgeBase
+    from beam_xel.linking.memory import Link
     from beam_xel.linking.network import LinkerNetwork
     from beam_xel.tagging.network import TaggerNetwork
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 DEFAULT_MODEL = "fast"
-_BUNDLED = {DEFAULT_MODEL: Path(__file__).parent / "bundled/fast"}
+_BUNDLED = {name: Path(__file__).parent / "bundled" / name for name in (DEFAULT_MODEL, "accurate")}
+_LINKS = "links.json"
 
 
 def model_folder(model: str | Path | None) -> Path:
@@ -25,13 +28,14 @@ def model_folder(model: str | Path | None) -> Path:
     folder = _BUNDLED.get(str(model or DEFAULT_MODEL)) or Path(str(model))
     if not (folder / MANIFEST).is_file():
         raise BeamXelError(
-            f"There is no model {model}. Give `fast`, or a folder made by `beam-xel train`."
+            f"There is no model {model}. Give `fast`, `accurate`, or a folder made by "
+            "`beam-xel tune` or `beam-xel train`."
         )
     return folder
 
 
 def model_hash(folder: Path) -> str:
-    files = (MANIFEST, "tagger.safetensors", "linker.safetensors")
+    files = (MANIFEST, "tagger.safetensors", "linker.safetensors", _LINKS)
     return hashlib.sha256(b"".join((folder / name).read_bytes() for name in files)).hexdigest()[:16]
 
 
@@ -55,6 +59,7 @@ class Model:
     tagger: "TaggerNetwork"
     linker: "LinkerNetwork"
     space_hash: str  # the linker's; the tagger always reads the bundled word space
+    links: Sequence["Link"] = ()
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -62,23 +67,28 @@ class Model:
         from safetensors import SafetensorError
         from safetensors.torch import load_file
 
+        from beam_xel.linking.memory import Link
         from beam_xel.linking.network import LinkerNetwork
+        from beam_xel.tagging.labels import Kind
         from beam_xel.tagging.network import TaggerNetwork
         from beam_xel.vectors.space import bundled_space
 
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             check_format_version(f"The model {folder}", manifest["format"], FORMAT_VERSION)
-            if manifest.get("tagger_word_space", manifest["word_space"]) != bundled_space().hash:
+            if manifest["tagger_word_space"] != bundled_space().hash:
                 raise BeamXelError(
                     f"The model {folder} has a tagger of another word space. Train it again."
                 )
             weights = load_file(folder / "linker.safetensors")
             linker = LinkerNetwork(weights["diagonals"].shape[1])
-            model = cls(TaggerNetwork().eval(), linker.eval(), manifest["word_space"])
+            kinds = tuple(Kind(*kind) for kind in manifest["types"])
+            tagger = TaggerNetwork(manifest["tagger"] == "accurate", kinds)
+            links = [Link(*link) for link in json.loads((folder / _LINKS).read_bytes())]
+            model = cls(tagger.eval(), linker.eval(), manifest["word_space"], links)
             model.tagger.load_state_dict(load_file(folder / "tagger.safetensors"))
             model.linker.load_state_dict(weights)
-        except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise BeamXelError(
                 f"The model {folder} is damaged ({error}). Copy or train it again."
             ) from error
@@ -96,8 +106,11 @@ class Model:
                     for key, weights in network.state_dict().items()
                 }
                 (folder / f"{name}.safetensors").write_bytes(save(halves))
+            (folder / _LINKS).write_text(json.dumps(self.links) + "\n")
             manifest = {
                 "format": FORMAT_VERSION,
+                "tagger": "accurate" if self.tagger.accurate else "fast",
+                "types": self.tagger.kinds,
                 "word_space": self.space_hash,
                 "tagger_word_space": bundled_space().hash,
             }

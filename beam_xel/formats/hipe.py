@@ -81,7 +81,8 @@ def _read_sections(lines: list[str]) -> Iterator[_Section]:
     section, pending = _Section(), dict[str, str]()
     for number, line in enumerate(lines[1:], 1):
         cells = line.split("\t")
-        if len(cells) == len(columns) and cells[0]:
+        # A spreadsheet pads comments with tabs.
+        if len(cells) == len(columns) and cells[0] and any(cells[1:]):
             if "document_id" in pending and section.rows:
                 yield section
                 section = _Section()
@@ -136,7 +137,8 @@ def _mentions(section: _Section, spans: list[tuple[int, int]]) -> list[Mention]:
             link = row[_LINK].split("|")[0].strip()
             entity = None if link.upper() in ("NIL", "_", "-", "") else link
             tag = None if name.lower() in _BASIC_TYPES else name
-            mentions.append(Mention(start, end, _TYPES.get(name.lower(), "MISC"), entity, tag=tag))
+            kind, is_stated = _TYPES.get(name.lower(), "MISC"), entity or link.upper() == "NIL"
+            mentions.append(Mention(start, end, kind, entity, 1.0 if is_stated else 0.0, tag))
         open_name = name.lower()
     return mentions
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -70,6 +70,12 @@ class EvidenceGatherer:
             return self._memory.outside_ids[row - len(self._kb)]
         return self._kb.id_of(row)
 
+    def name_of(self, number: int) -> str | None:
+        return self._kb.names.restore_key(number) if number >= 0 else None
+
+    def facts_of(self, rows: Integers) -> np.ndarray:
+        return self._take(self._kb.facts, rows, _NO_FACTS)
+
     def __call__(
         self, texts: Sequence[str], settings: Sequence[Setting], tokens: Tokens, spans: Spans
     ) -> Evidence:
@@ -93,9 +99,7 @@ class EvidenceGatherer:
         chosen = kept[:, None], self._prune(pool.rows[kept], pool.priors[kept], words, context)
         entities, plain = pool.rows[chosen], pool.plain[kept]
 
-        known = (entities >= 0) & (entities < len(self._kb))
-        facts = self._kb.facts.take(np.where(known, entities, -1))
-        facts[~known] = _NO_FACTS
+        facts = self.facts_of(entities)
         points = on_globe(facts["latitude"], facts["longitude"])
         countries = np.where(facts["country"] < 0, entities, facts["country"])
         years = np.array([setting.year for setting in settings], np.float32)[owners]
@@ -166,10 +170,14 @@ class EvidenceGatherer:
         return np.sort(np.argsort(-ranks, kind="stable")[:, :CANDIDATES])
 
     def _vectors(self, rows: Integers) -> np.ndarray:
+        return self._take(self._kb.vectors, rows, 0)
+
+    def _take(self, table: Any, rows: Integers, blank: object) -> np.ndarray:
+        """Blank for no candidate, and for one that is only remembered."""
         known = (rows >= 0) & (rows < len(self._kb))
-        vectors = self._kb.vectors.take(np.where(known, rows, -1))
-        vectors[~known] = 0
-        return vectors
+        taken = table.take(np.where(known, rows, -1))
+        taken[~known] = blank
+        return taken
 
 
 def _repeats(texts: Integers, readings: Integers) -> Integers:

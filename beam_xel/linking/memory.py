@@ -53,6 +53,7 @@ def links_in(documents: Sequence[Document]) -> list[Link]:
         for number, d in enumerate(documents)
         for a in d.articles
         for m in a.mentions
+        if m.confidence  # or else the file says nothing of its link
     )
     return [Link(*link, times) for link, times in counts.items()]
 

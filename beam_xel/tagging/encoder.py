@@ -40,7 +40,7 @@ class Encoder:
         # It would report each layer that is left out.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self._device = _checked_device(device)
+        self._device = checked_device(device)
         halved = self._device.type == "cuda" or has_bfloat16()
         source = os.environ.get("BEAM_XEL_BASE_MODEL", BASE_MODEL)
         try:
@@ -114,7 +114,7 @@ def _means(states: torch.Tensor, firsts: Integers, counts: Integers) -> torch.Te
     return torch.nn.functional.embedding_bag(members, states, starts, mode="mean")
 
 
-def _checked_device(name: str | None) -> torch.device:
+def checked_device(name: str | None) -> torch.device:
     try:
         return torch.zeros(1, device=name or "cpu").device
     except (RuntimeError, AssertionError, ImportError) as error:
