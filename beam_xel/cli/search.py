@@ -11,6 +11,7 @@ import click
 from beam_xel.cli.terminal import counted, harmless
 from beam_xel.document import TYPE_NAMES, Kind
 from beam_xel.index.query import Query, QueryError, Sort
+from beam_xel.index.record import heading_of
 
 if TYPE_CHECKING:
     from beam_xel.index.result_sets import Format
@@ -204,8 +205,7 @@ def _total(result: "Result", first: int) -> str:
 def _hit(number: int, hit: "Hit", width: int) -> list[str]:
     pages = hit["pages"]
     where = pages and (f"p. {pages[0]}" if len(pages) == 1 else f"pp. {pages[0]}–{pages[-1]}")
-    titles = (hit["title"], hit["publication"], "Untitled")
-    title = harmless(next(text for text in titles if text and re.search(r"\w", text)))
+    title = harmless(heading_of(hit["title"], hit["publication"]) or "Untitled")
     about = (
         hit["publication"] if hit["publication"] != title else None,
         hit["date"] or "undated",

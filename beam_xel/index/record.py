@@ -3,6 +3,7 @@
 Each field's annotation holds its description, from which `schemas/` is generated.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, NotRequired, TypedDict
 
@@ -124,6 +125,11 @@ def _record(
             for number in np.unique(article.words["page"]).tolist()
         ],
     }
+
+
+def heading_of(title: str | None, publication: str | None) -> str | None:
+    """What to call a record. Some titles are only an ornament that the OCR misread."""
+    return next((text for text in (title, publication) if text and re.search(r"\w", text)), None)
 
 
 def lacks_link(mention: RecordMention) -> bool:

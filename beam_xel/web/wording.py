@@ -9,7 +9,7 @@ from babel.dates import format_date, format_skeleton
 from fastapi import Request
 
 from beam_xel.document import TYPE_NAMES
-from beam_xel.index.record import Record, RecordMention
+from beam_xel.index.record import Record, RecordMention, heading_of
 from beam_xel.index.search import Hit
 
 # The menu's choices. Any other language can be asked for in the address.
@@ -38,8 +38,8 @@ def date_in_words(date: str | None, language: str) -> str:
 
 
 def title_of(record: Record | Hit) -> str:
-    titles = (record["title"], record["publication"], f"Untitled, in {record['collection']}")
-    title = next(text for text in titles if text and re.search(r"\w", text))
+    untitled = f"Untitled, in {record['collection']}"
+    title = heading_of(record["title"], record["publication"]) or untitled
     return title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE] + "…"
 
 
