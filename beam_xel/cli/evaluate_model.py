@@ -1,9 +1,7 @@
 """`beam-xel evaluate linking`, `english` and `recognition`: a model against annotated text."""
 
 import random
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -16,10 +14,6 @@ from beam_xel.cli.evaluate_options import (
 from beam_xel.cli.options import data_option, kb_option, model_option
 from beam_xel.cli.table import print_table
 from beam_xel.progress import progress_bar
-
-if TYPE_CHECKING:
-    from beam_xel.annotator import Annotator
-    from beam_xel.document import Document
 
 _ENGLISH_SETS = ("ace2004", "aquaint", "msnbc", "cweb", "wiki")
 
@@ -59,6 +53,7 @@ def linking(
     from beam_xel.annotator import Annotator
     from beam_xel.evaluation import splits
     from beam_xel.evaluation.annotated import read_annotated
+    from beam_xel.evaluation.measures import linking_measures
 
     annotator = Annotator.load(model, kb)
     if files:
@@ -66,36 +61,7 @@ def linking(
     else:
         sets = splits.read_splits(data, splits.VALIDATION if validation else splits.REPORTED)
     rows = progress_bar(sets.items(), unit="set")
-    print_table("Set", {name: _linking_row(annotator, gold, own_types) for name, gold in rows})
-
-
-def _linking_row(
-    annotator: "Annotator", gold: Sequence["Document"], own_types: bool
-) -> dict[str, float | str]:
-    from beam_xel.evaluation import scores
-    from beam_xel.evaluation.annotated import has_types
-    from beam_xel.evaluation.disambiguation import with_guessed_types
-
-    found, is_typed = annotator.annotate(gold), has_types(gold)
-    row: dict[str, float | str] = {
-        "NER F1": scores.recognition(gold, found, own_types=own_types).f1 if is_typed else ""
-    }
-    if not any(m.entity for d in gold for article in d.articles for m in article.mentions):
-        return row
-    spans = gold if is_typed else with_guessed_types(gold, found, annotator.kb)
-    given = annotator.annotate(spans, gold_mentions=True)
-    links, with_nil, given_links, given_with_nil = (
-        scores.linking(gold, predicted, nil, own_types=own_types or not is_typed)
-        for predicted in (found, given)
-        for nil in (False, True)
-    )
-    return row | {
-        "Link precision": links.precision,
-        "Link F1": links.f1,
-        "F1 with NIL": with_nil.f1,
-        "Mentions given: link F1": given_links.f1,
-        "Mentions given: F1 with NIL": given_with_nil.f1,
-    }
+    print_table("Set", {name: linking_measures(annotator, gold, own_types) for name, gold in rows})
 
 
 @click.command()
@@ -125,6 +91,7 @@ def english(
     from beam_xel.evaluation.disambiguation import disambiguate
 
     annotator = Annotator.load(model, kb)
+    annotator.linker.least_confidence = 0  # The paper's measure has no NIL.
     sets = {name: read_annotated(path, annotator.kb, part) for name, path in paths.items()}
     table: dict[str, dict[str, float]] = {}
     for name, gold in progress_bar(sets.items(), unit="set"):

@@ -15,7 +15,7 @@ fallback_data_option = click.option(
     show_default=True,
     show_envvar=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder of evaluation data, for when no FILE is given.",
+    help="The folder of annotated data sets, for when no FILE is given.",
 )
 part_option = click.option(
     "--part",

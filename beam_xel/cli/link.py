@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from beam_xel.cli.options import SOME_REJECTED, kb_option, model_option
+from beam_xel.cli.link_explained import print_explained
+from beam_xel.cli.options import SOME_REJECTED, device_option, kb_option, model_option
 from beam_xel.cli.terminal import counted, harmless
 from beam_xel.document import Document, Entity, Mention, Rejected
 from beam_xel.errors import BeamXelError, UnreadableError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="FILE...", nargs=-1, required=True)
 @kb_option
 @model_option
+@device_option
 @click.option("--language", metavar="L", help="The text's language, such as fi. Default: detected.")
 @click.option(
     "--format",
@@ -42,16 +44,19 @@ if TYPE_CHECKING:
 @click.option(
     "--gold-mentions", is_flag=True, help="Link the names that the HIPE TSV or ALTO tags already."
 )
+@click.option("--explain", is_flag=True, help="Show each name's candidates, and what spoke for each.")
 @click.pass_context
 def link(
     context: click.Context,
     sources: tuple[str, ...],
     kb: Path | None,
     model: str | None,
+    device: str | None,
     language: str | None,
     format: str,
     out: Path | None,
     gold_mentions: bool,
+    explain: bool,
 ) -> None:
     """Find and link the names in each FILE: plain text, HIPE TSV, or anything that `index` reads.
 
@@ -60,12 +65,15 @@ def link(
     \b
     Examples:
       echo "Hän matkusti Lontooseen." | beam-xel link -
+      beam-xel link letter.txt --explain
       beam-xel link dev.tsv --format hipe > predicted.tsv
       beam-xel link delivery/ --format alto --out tagged/
     """
     from beam_xel.collection.discovery import discover
     from beam_xel.collection.texts import split_sources
 
+    if explain and format != "json":
+        raise click.UsageError("--explain prints text. Leave out --format.")
     if out and format != "alto":
         raise click.UsageError("--out DIR goes with --format alto.")
     if out and out.exists() and any(out.iterdir()):
@@ -82,7 +90,7 @@ def link(
 
     from beam_xel.annotator import Annotator
 
-    run = _Run(Annotator.load(model, kb, language), format, gold_mentions)
+    run = _Run(Annotator.load(model, kb, language, device), "explained" if explain else format, gold_mentions)
     for text in [*texts, *([None] if "-" in sources else [])]:
         run.link_text(text)
     run.reject([ref for ref in found if isinstance(ref, Rejected)])
@@ -123,13 +131,13 @@ class _Run:
             if not is_hipe(text):
                 if as_hipe or self._gold_mentions:
                     raise UnreadableError("not HIPE TSV, whose first line names its columns")
-                self._print_records(self._annotate([read_text(text, key)]))
+                self._print([read_text(text, key)])
                 return
             hipe = read_hipe(text, key)
-            annotated = self._annotate(hipe.documents)
             if not as_hipe:
-                self._print_records(annotated)
+                self._print(hipe.documents)
                 return
+            annotated = self._annotate(hipe.documents)
             # Several files come out as one, under a single line of column names.
             header, _, rows = hipe.with_predictions(annotated).partition("\n")
             if self._header not in (None, header):
@@ -148,21 +156,23 @@ class _Run:
         with self._rejecting(ref.path):
             if self._gold_mentions:
                 document = with_tagged_mentions(reading, document)
-            annotated = self._annotate([document])
             if self._format == "alto":
-                self._write_alto(ref, reading, annotated[0], out)
+                self._write_alto(ref, reading, self._annotate([document])[0], out)
             else:
-                self._print_records(annotated)
+                self._print([document])
 
     def _annotate(self, documents: Sequence[Document]) -> list[Document]:
         return self._annotator.annotate(documents, self._gold_mentions)
 
-    def _print_records(self, documents: Sequence[Document]) -> None:
+    def _print(self, documents: Sequence[Document]) -> None:
         import orjson
 
         from beam_xel.index.record import records_of
 
-        for document in documents:
+        if self._format == "explained":
+            print_explained(self._annotator, documents, self._gold_mentions)
+            return
+        for document in self._annotate(documents):
             for record in records_of(document, self._annotator.kb.entity):
                 click.echo(orjson.dumps(record))
 

@@ -17,6 +17,7 @@ _COMMANDS = (
     "inspect",
     "link",
     "kb",
+    "tune",
     "train",
     "evaluate",
 )

@@ -15,7 +15,10 @@ kb_option = click.option(
     help="A knowledge base made by `beam-xel kb build`. Default: the starter.",
 )
 model_option = click.option(
-    "--model", metavar="M", help="`fast` (the default), or a folder made by `beam-xel train`."
+    "--model", metavar="M", help="`fast` (the default), `accurate`, or a tuned model's folder."
+)
+device_option = click.option(
+    "--device", metavar="D", help="Where `accurate` runs: `cpu` (the default), or a GPU: `cuda`."
 )
 data_option = click.option(
     "--data",

@@ -1,5 +1,6 @@
 """Small helpers for what the commands print."""
 
+import logging
 import re
 import shlex
 
@@ -25,3 +26,10 @@ def counted(number: int, noun: str) -> str:
 def command(*arguments: str) -> str:
     """A command that the user can paste."""
     return harmless(shlex.join(["beam-xel", *arguments]))
+
+
+def show_training() -> None:
+    """A line for each epoch, on standard error."""
+    progress = logging.getLogger("beam_xel.training")
+    progress.setLevel(logging.INFO)
+    progress.handlers, progress.propagate = [logging.StreamHandler()], False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from beam_xel.annotator import Annotator
-from beam_xel.document import Article, Document, Mention, MentionType
+from beam_xel.document import Article, Document, MentionType
 from beam_xel.evaluation.annotated import has_types
 from beam_xel.evaluation.pairing import Score
 from beam_xel.kb.pack import KnowledgeBase
@@ -36,7 +36,7 @@ def disambiguate(annotator: Annotator, gold: Sequence[Document]) -> tuple[Score,
 def with_guessed_types(
     gold: Sequence[Document], tagged: Sequence[Document], kb: KnowledgeBase
 ) -> list[Document]:
-    """The gold spans alone, for a set without types: the right entity's type would betray it.
+    """The gold, for a set without types, where the right entity's type would betray it.
 
     A span takes the type of the tagged mention that overlaps it, else that of the likeliest
     bearer of its name, else ORG, the most varied.
@@ -53,8 +53,8 @@ def with_guessed_types(
             bearers = kb.named(article.text[start:end])
             return (bearers[0].type if bearers else None) or "ORG"
 
-        spans = ((mention.start, mention.end) for mention in article.mentions)
-        return replace(article, mentions=tuple(Mention(*span, guess(*span)) for span in spans))
+        guessed = (replace(m, type=guess(m.start, m.end)) for m in article.mentions)
+        return replace(article, mentions=tuple(guessed))
 
     return _with_articles(gold, retype)
 

@@ -58,6 +58,15 @@ def links_in(documents: Sequence[Document]) -> list[Link]:
     return [Link(*link, times) for link, times in counts.items()]
 
 
+def with_links(remembered: Sequence[Link], documents: Sequence[Document]) -> list[Link]:
+    """The documents' links, then earlier ones, whose documents are numbered after them."""
+    new = links_in(documents)
+    # Tuning twice on one file must not let a document recall its own answers.
+    again = {link._replace(document=0, times=0) for link in new}
+    earlier = (link for link in remembered if link._replace(document=0, times=0) not in again)
+    return [*new, *(link._replace(document=link.document + len(documents)) for link in earlier)]
+
+
 class Memory:
     def __init__(
         self, links: Sequence[Link], kb: KnowledgeBase, find: Callable[[list[Name]], Pool]

@@ -4,19 +4,19 @@ import gzip
 import json
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from beam_xel.collection.discovery import discover
 from beam_xel.collection.reading import read_document
 from beam_xel.document import Article, Mention, Rejected
-from beam_xel.evaluation.columns import read_columns
 from beam_xel.language import detect_languages
 from beam_xel.progress import progress_bar
 from beam_xel.tagging.tagger import Tagger
 from beam_xel.tokens import tokenize
 from beam_xel.training.corpora import NEWSPAPER, Corpus, sentences_of
+from beam_xel.training.own_labels import read_relabelled, read_sentences
 
 # Openly licensed, and in no benchmark or audit.
 _PAGES = (
@@ -26,26 +26,24 @@ _PAGES = (
 # Newspapers whose own labels miss many names, with the share that is taken.
 _NEWSPAPERS = {
     **dict.fromkeys(("europeana_lft-de", "europeana_onb-de", "europeana_sbb-de"), 1.0),
-    **{"europeana_bnf-fr": 1.0, "europeana_kb-nl": 0.3},
+    **{"europeana_bnf-fr": 1.0, "europeana_kb-nl": 0.2},
 }
-_ABSTRACTS = {"en": 1200, "ru": 600, "es": 300, "fr": 200, "de": 200}
+_ABSTRACTS = {"en": 600, "ru": 400, "es": 200}
 _SENTENCES_A_TEXT = 10
 _TEXTS_A_BATCH = 200
 
 
-def read_unlabelled(data: Path, labelled: Sequence[str]) -> dict[str, list[str]]:
-    """Texts by language, less the sentences that `labelled` texts hold."""
-    rng, texts = random.Random(0), defaultdict(list)
+def read_unlabelled(data: Path) -> dict[str, list[str]]:
+    """Texts by language, less those that have labels of ours."""
+    rng, texts, relabelled = random.Random(0), defaultdict(list), read_relabelled(data)
     for language, text in _pages(data):
         texts[language].append(text)
     for name, share in _NEWSPAPERS.items():
-        passages = read_columns(data / f"data/ner/{name}-all.tsv.gz")
-        sentences = ["".join(text for text, _ in passage).strip() for passage in passages]
+        labelled = " ".join(document.articles[0].text for document in relabelled[name])
+        sentences = [own for own in read_sentences(data, name) if own not in labelled]
         for start in range(0, len(sentences), _SENTENCES_A_TEXT):
-            text = " ".join(sentences[start : start + _SENTENCES_A_TEXT])
-            middle = text[len(text) // 2 :][:40]
-            if rng.random() < share and not any(middle in other for other in labelled):
-                texts[name[-2:]].append(text)
+            if rng.random() < share:
+                texts[name[-2:]].append(" ".join(sentences[start : start + _SENTENCES_A_TEXT]))
     abstracts = defaultdict(list)
     for path in sorted((data / "kb").glob("abstracts-*.jsonl.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as lines:

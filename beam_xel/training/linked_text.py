@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from beam_xel.document import Article, Document, Mention
+from beam_xel.evaluation.annotated import has_types, read_annotated
 from beam_xel.evaluation.splits import TRAINING, read_splits
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.linking.memory import links_in
@@ -39,6 +40,10 @@ def read_linked_text(data: Path) -> Corpora:
     return corpora | read_relabelled(data)
 
 
+def read_own_files(paths: Sequence[Path], kb: KnowledgeBase) -> Corpora:
+    return {str(path): read_annotated(path, kb) for path in paths}
+
+
 def _wikipedia_document(page: dict) -> Document:
     begin, end = page["evaluation_span"]
     mentions: list[Mention] = []
@@ -50,6 +55,10 @@ def _wikipedia_document(page: dict) -> Document:
     return Document(page["title"], "wikipedia", (article,))
 
 
+def _is_typed(document: Document) -> bool:
+    return document.collection != "wikipedia" and has_types([document])
+
+
 def make_examples(
     corpora: Corpora, tagger: TaggerNetwork, kbs: Sequence[KnowledgeBase]
 ) -> list[Examples]:
@@ -57,7 +66,7 @@ def make_examples(
     rng, lexicon = random.Random(0), open_lexicon(bundled_space())
     everything = [document for documents in corpora.values() for document in documents]
     # Text without types of its own serves only to mark the tagger's mentions.
-    typed = [document for document in everything if document.collection != "wikipedia"]
+    typed = [document for document in everything if _is_typed(document)]
     examples: list[Examples] = []
     for kb in reversed(kbs):
         make = ExampleMaker(kb, kbs[0])
@@ -66,9 +75,9 @@ def make_examples(
             examples += make(everything, Variation(0, Tagger(tagger, lexicon, kb), True), rng)
             examples += make(typed, Variation(0.005, hides_setting=True), rng)
     # These teach what a tuned model should make of the links that it remembers.
-    for name, documents in corpora.items():
-        if name != "wikipedia":
-            examples += make(documents, Variation(0, None, True, links_in(documents)), rng)
+    for documents in corpora.values():
+        own = None if all(map(_is_typed, documents)) else Tagger(tagger, lexicon, kbs[0])
+        examples += make(documents, Variation(0, own, True, links_in(documents)), rng)
     count = sum(len(article.mentions) for document in typed for article in document.articles)
     local_news = make_local_news(kbs[0], int(count * _LOCAL_NEWS_A_MENTION), rng)
     made_up = make(local_news, Variation(hides_setting=True), rng)

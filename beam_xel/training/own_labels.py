@@ -40,17 +40,21 @@ def read_marked(line: str, language: str) -> Document:
     return Document(line[:80], "written", (article,), date=date, place=place)
 
 
+def read_sentences(data: Path, corpus: str) -> list[str]:
+    passages = read_columns(data / f"data/ner/{corpus}-all.tsv.gz")
+    return ["".join(text for text, _ in passage).strip() for passage in passages]
+
+
 def read_relabelled(data: Path) -> dict[str, list[Document]]:
     """By corpus. A row of labels names its passage by the range of sentences and a checksum."""
     corpora: dict[str, list[Document]] = {}
     for path in sorted(Path(__file__).with_name("labels").glob("*.jsonl")):
-        source = data / f"data/ner/{path.stem}-all.tsv.gz"
-        sentences = ["".join(text for text, _ in p).strip() for p in read_columns(source)]
+        sentences = read_sentences(data, path.stem)
         name, language = path.stem.split("-")
         for row in map(json.loads, path.read_text().splitlines()):
             text = " ".join(sentences[slice(*row["sentences"])])
             if zlib.crc32(text.encode()) != row["crc32"]:
-                raise BeamXelError(f"{source} is not the text that was labelled. Fetch it again.")
+                raise BeamXelError(f"{path.stem} is not the text that was labelled. Fetch it again.")
             mentions = tuple(Mention(*mention) for mention in row["mentions"])
             article = Article("text", text, language=language, mentions=mentions)
             date, key = row["year"] and str(row["year"]), f"{name}/{row['sentences'][0]}"

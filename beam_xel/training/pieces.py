@@ -20,15 +20,15 @@ def cut_at_mentions(article: Article, rng: random.Random) -> Iterator[Article]:
     return _cut(article, cuts)
 
 
-def cut_at_sentences(article: Article, characters: int) -> Iterator[Article]:
-    """Pieces of about this length."""
+def cut_at_sentences(article: Article, characters: int, joined: int = 1) -> Iterator[Article]:
+    """Pieces of about this length, so many of them joined into one."""
     text, ends, cuts = article.text, [mention.end for mention in article.mentions], [0]
     while (start := cuts[-1] + characters) + characters // 2 < len(text):
         found = _SENTENCE_END.search(text, start, start + characters // 2)
         cut = found.end() if found else text.find(" ", start, start + characters // 2) + 1 or start
         after = bisect_left(ends, cut)
         cuts.append(ends[after] if after < len(ends) and article.mentions[after].start < cut else cut)
-    return _cut(article, cuts[1:])
+    return _cut(article, cuts[joined::joined])
 
 
 def _cut(article: Article, cuts: Sequence[int]) -> Iterator[Article]:

@@ -9,13 +9,17 @@ from dataclasses import replace
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from beam_xel.annotator import Annotator
 from beam_xel.document import Article, Document
 from beam_xel.errors import BeamXelError
+from beam_xel.evaluation.annotated import has_types
+from beam_xel.evaluation.disambiguation import with_guessed_types
 from beam_xel.evaluation.noise import damage_article
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.language import detect_languages
-from beam_xel.linking.memory import Link, links_in
+from beam_xel.linking.memory import Link, with_links
 from beam_xel.linking.network import LinkerNetwork
+from beam_xel.model import Model
 from beam_xel.tagging.labels import Spans, given_spans, kinds_in
 from beam_xel.tagging.network import TaggerNetwork
 from beam_xel.tagging.tagger import Encode, Tagger
@@ -47,10 +51,11 @@ def hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Docume
         for article, language in zip(document.articles, detect_languages(document), strict=True)
     ]
     longest = max(sum(len(part.articles[0].text) for part in parts) // (2 * _HELD_OUT_EVERY), 50)
+    characters = min(longest, _PIECE_CHARACTERS)
     parts = [
         replace(part, articles=(piece,))
         for part in parts
-        for piece in cut_at_sentences(part.articles[0], longest)
+        for piece in cut_at_sentences(part.articles[0], characters, longest // characters)
     ]
     random.Random(0).shuffle(parts)
     parts.sort(key=lambda part: not part.articles[0].mentions)
@@ -62,6 +67,26 @@ def hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Docume
             "and gains most from a few thousand."
         )
     return parts, held_out
+
+
+def tune_model(
+    model: Model,
+    documents: Sequence[Document],
+    held_out: Sequence[Document],
+    kb: KnowledgeBase,
+    encoder: Encode | None,
+) -> Model:
+    """Files without types leave the tagger as it is, and files without links the linker."""
+    if has_types([*documents, *held_out]):
+        model = replace(model, tagger=tune_tagger(model.tagger, documents, held_out, kb, encoder))
+    else:
+        tag = Annotator(model, kb, None, encoder).annotate
+        documents, held_out = (with_guessed_types(d, tag(d), kb) for d in (documents, held_out))
+    if any(m.entity for d in documents for article in d.articles for m in article.mentions):
+        links = with_links(model.links, documents)
+        linker = tune_linker(model.linker, links, documents, held_out, kb)
+        model = replace(model, linker=linker, links=links)
+    return model
 
 
 def tune_tagger(
@@ -105,14 +130,14 @@ def tagger_pieces(documents: Sequence[Document]) -> list[Article]:
 
 def tune_linker(
     network: LinkerNetwork,
-    remembered: Sequence[Link],
+    links: Sequence[Link],
     documents: Sequence[Document],
     held_out: Sequence[Document],
     kb: KnowledgeBase,
 ) -> LinkerNetwork:
     """The weights learn how far to trust remembered links, with each document's own forgotten."""
     torch.manual_seed(0)
-    rng, make, links = random.Random(0), ExampleMaker(kb), with_links(remembered, documents)
+    rng, make = random.Random(0), ExampleMaker(kb)
     rounds = [Variation(noise, remembered=links) for noise in (0, 0.01)]
     examples = [batch for variation in rounds for batch in make(documents, variation, rng)]
     judged = list(make(held_out, Variation(remembered=links, unseen=True), rng))
@@ -128,15 +153,6 @@ def tune_linker(
             descend(optimiser, linking_loss(network, batch))
     network.load_state_dict(stopping.best_weights)
     return network
-
-
-def with_links(remembered: Sequence[Link], documents: Sequence[Document]) -> list[Link]:
-    """The documents' links, then earlier ones, whose documents are numbered after them."""
-    new = links_in(documents)
-    # Tuning twice on one file must not let a document recall its own answers.
-    again = {link._replace(document=0, times=0) for link in new}
-    earlier = (link for link in remembered if link._replace(document=0, times=0) not in again)
-    return [*new, *(link._replace(document=link.document + len(documents)) for link in earlier)]
 
 
 def _as_set(spans: Spans) -> set[tuple[int, ...]]:

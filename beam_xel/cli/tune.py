@@ -1,0 +1,69 @@
+"""`beam-xel tune`: adapts a model to annotated files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from beam_xel.cli.evaluate_options import FILE
+from beam_xel.cli.options import device_option, kb_option, model_option
+from beam_xel.cli.table import print_table
+from beam_xel.cli.terminal import counted, harmless, show_training
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
+@kb_option
+@model_option
+@device_option
+@click.option("--out", required=True, type=click.Path(path_type=Path), metavar="DIR",
+              help="The tuned model's folder. It serves as --model.")  # fmt: skip
+def tune(
+    files: tuple[Path, ...], kb: Path | None, model: str | None, device: str | None, out: Path
+) -> None:
+    """Adapt a model to annotated files: their types, their spans, and their names and links.
+
+    A FILE is HIPE TSV, AIDA or linked WikiANN. A tenth of the text is held out, to stop the
+    training and to give the scores that are printed.
+
+    \b
+    Example:
+      beam-xel tune our-pages.tsv --kb my-kb --out my-model
+      beam-xel index delivery/ --to my-index --kb my-kb --model my-model
+    """
+    from beam_xel.evaluation.annotated import read_annotated
+    from beam_xel.folders import check_replaceable
+    from beam_xel.kb.pack import KnowledgeBase
+    from beam_xel.kb.starter import starter_folder
+    from beam_xel.model import MANIFEST, Model, check_same_space, model_folder
+
+    check_replaceable(out, MANIFEST)
+    folder, knowledge = model_folder(model), KnowledgeBase(kb or starter_folder())
+    documents = [d for path in dict.fromkeys(files) for d in read_annotated(path, knowledge)]
+
+    from beam_xel.annotator import Annotator
+    from beam_xel.evaluation.measures import linking_measures
+    from beam_xel.linking.memory import with_links
+    from beam_xel.tagging.encoder import checked_device
+    from beam_xel.training.encoded import KeptStates
+    from beam_xel.training.tuning import hold_out, tune_model
+
+    show_training()
+    checked_device(device)
+    before = Model.load(folder)
+    check_same_space(before.space_hash, knowledge)
+    learned, held_out = hold_out(documents)
+    encoder = KeptStates(device) if before.tagger.accurate else None
+    after = tune_model(before, learned, held_out, knowledge, encoder)
+    # The scores are of a model that has seen nothing of the held-out text.
+    replace(after, links=with_links(after.links, held_out)).save(out)
+    table = {
+        name: linking_measures(Annotator(own, knowledge, None, encoder), held_out, own_types=True)
+        for name, own in (("before", before), ("after", after))
+    }
+    print_table("Held out", table, with_mean=False)
+    mentions = [m for d in documents for article in d.articles for m in article.mentions]
+    judged = sum(len(document.articles[0].mentions) for document in held_out)
+    types = ", ".join(sorted({mention.tag or mention.type for mention in mentions}))
+    note = f"Scored on {judged:,} of {counted(len(mentions), 'name')}. The files mark {types}."
+    click.echo(harmless(f"{note} Wrote {out}."), err=True)
