@@ -1,5 +1,8 @@
 """The errors that users can mend. Anything else that is raised is a bug."""
 
+import shlex
+import sys
+
 
 class BeamXelError(Exception):
     """A failure whose message names the cause and the remedy; shown without a traceback."""
@@ -7,6 +10,12 @@ class BeamXelError(Exception):
 
 class UnreadableError(BeamXelError):
     """One input file can't be read. The message is the reason, without the file's name."""
+
+
+def missing_extra(need: str, extra: str) -> BeamXelError:
+    """With this very Python, pip finds beam-xel installed, by whatever way, and adds the rest."""
+    install = shlex.join([sys.executable, "-m", "pip", "install", f"beam-xel[{extra}]"])
+    return BeamXelError(f"{need}. Install it with: {install}")
 
 
 def check_format_version(what: str, found: object, supported: int) -> None:

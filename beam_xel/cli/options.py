@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from beam_xel.errors import missing_extra
+
 SOME_REJECTED = 3
 
 kb_option = click.option(
@@ -34,9 +36,7 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise click.ClickException(
-            f'This needs {error.name}. In the checkout, run: pip install ".[{extra}]"'
-        ) from error
+        raise missing_extra(f"This needs {error.name}", extra) from error
 
 
 class ManyFilesAFlag(click.Command):

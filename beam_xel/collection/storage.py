@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from beam_xel.document import Rejected
-from beam_xel.errors import BeamXelError
+from beam_xel.errors import BeamXelError, missing_extra
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _LEADS_OUT = "a link that leads out of the delivery; name its target as a source"
@@ -152,9 +152,7 @@ def _file_system(location: str) -> Iterator[Any]:
         try:
             importlib.import_module(client)
         except ImportError as error:
-            raise BeamXelError(
-                f'{scheme}:// needs {client}. In the checkout, run: pip install ".[{extra}]"'
-            ) from error
+            raise missing_extra(f"{scheme}:// needs {client}", extra) from error
     # Outside a pipeline nobody has set any options, and S3 refuses to work without.
     if FileSystems._pipeline_options is None and RuntimeValueProvider.runtime_options is None:
         FileSystems.set_options(PipelineOptions([]))

@@ -56,7 +56,7 @@ class PackFiles:
             # A rebuild may take the folder's place while its files are being opened.
             while (manifest := (self.folder / MANIFEST).read_bytes()) != opened:
                 self._open(orjson.loads(opened := manifest))
-        except (OSError, ValueError, KeyError, EOFError, RuntimeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError) as error:
             raise BeamXelError(
                 f"{folder} is not a whole knowledge base ({error}). "
                 "Make one with `beam-xel kb build`."

@@ -11,7 +11,7 @@ from apache_beam.runners import create_runner
 
 from beam_xel.collection.discovery import DocumentRef
 from beam_xel.collection.storage import as_text
-from beam_xel.errors import BeamXelError
+from beam_xel.errors import BeamXelError, missing_extra
 from beam_xel.index.corrections import bring_in_step
 from beam_xel.index.manifests import Outcome
 from beam_xel.index.sink import Sink
@@ -42,7 +42,7 @@ class Runner:
         check_runner_suits(target, runner)
         if name == "dask":  # Beam knows this one only by its whole name
             if not find_spec("distributed"):
-                raise BeamXelError('This needs Dask. In the checkout, run: pip install ".[dask]"')
+                raise missing_extra("This needs Dask", "dask")
             options.view_as(StandardOptions).runner = _DASK
         FileSystems.set_options(options)  # they may say how to reach the sources
         self._is_local = name in ("direct", "fnapi")

@@ -133,6 +133,13 @@ def test_a_newer_knowledge_base_is_refused(tmp_path, name):
         KnowledgeBase(file.parent)
 
 
+@pytest.mark.parametrize("manifest", ["", "[]", "null", "{}"])
+def test_a_damaged_manifest_names_the_remedy(tmp_path, manifest):
+    (tmp_path / MANIFEST).write_text(manifest)
+    with pytest.raises(BeamXelError, match="kb build"):
+        KnowledgeBase(tmp_path)
+
+
 def test_a_knowledge_base_from_another_release_of_the_word_space_is_refused(tmp_path):
     file = shutil.copytree(STORED / "knowledge-base", tmp_path / "kb") / MANIFEST
     file.write_text(json.dumps(json.loads(file.read_bytes()) | {"word_space": "older"}))
