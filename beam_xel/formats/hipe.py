@@ -100,9 +100,16 @@ def _read_sections(lines: list[str]) -> Iterator[_Section]:
 def _join(section: _Section) -> tuple[str, list[tuple[int, int]]]:
     """The running text with hyphenation joined, and each row's span in it."""
     pieces, spans, length = [], [], 0
-    for _, row in section.rows:
-        token = row["TOKEN"].removesuffix("¬")
-        attached = token != row["TOKEN"] or "NoSpaceAfter" in row.get(_FLAGS, "")
+    tokens = [row["TOKEN"] for _, row in section.rows]
+    # NewsEye writes line ends as no space, and in these languages marks no hyphenation.
+    metadata = section.metadata
+    unmarked = metadata.get("dataset") == "newseye" and metadata.get("language") in ("fi", "sv")
+    for (_, row), token, after in zip(section.rows, tokens, [*tokens[1:], " "], strict=True):
+        attached = "NoSpaceAfter" in row.get(_FLAGS, "")
+        if token[-1] == "¬" or (unmarked and attached and token[-1] in "-=" and after[0].islower()):
+            token, attached = token[:-1], True
+        elif after[0].isalpha() and (token[-1].isalpha() or token[-1] in ".,;!?"):
+            attached = False
         pieces.append(token if attached else token + " ")
         spans.append((length, length + len(token)))
         length += len(pieces[-1])

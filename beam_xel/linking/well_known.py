@@ -14,12 +14,12 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from beam_xel.document import ENTITY_TYPES
-from beam_xel.kb.names import ALIAS, LABEL, name_key, skeleton
+from beam_xel.kb.names import LABEL, name_key, skeleton
 from beam_xel.kb.pack import KnowledgeBase
 
 _NAMES_SEARCHED = 300_000
 _PLACES = 6000  # for each language
-_ABBREVIATED = 1200
+_ABBREVIATED = 1000
 _FOUND = 3
 # Schw., H:fors, P'burg
 _ABBREVIATION = re.compile(r"(\w{2,9})\.|(\w{1,4})[:'’](\w{2,6})")
@@ -57,8 +57,8 @@ class WellKnownPlaces:
         pack = self._pack
         names = pack.names_by_rank[:_NAMES_SEARCHED].astype(np.intp)
         uses, owners = pack.uses_of(names)
-        wanted = np.isin(pack.languages, (language or "en", "mul"))[uses["language"]]
-        own = np.flatnonzero(wanted & np.isin(uses["role"], (LABEL, ALIAS)))
+        wanted = np.isin(pack.languages, (language or "en", "en"))[uses["language"]]
+        own = np.flatnonzero(wanted & (uses["role"] == LABEL))
         own = own[pack.facts["type"][uses["entity"][own]] == ENTITY_TYPES.index("LOC")]
         own = own[np.argsort(uses["entity"][own], kind="stable")]
         numbers = list(dict.fromkeys(names[owners[own]].tolist()))[:_PLACES]
