@@ -18,6 +18,10 @@ def missing_extra(need: str, extra: str) -> BeamXelError:
     return BeamXelError(f"{need}. Install it with: {install}")
 
 
+class BeamOptionError(BeamXelError):
+    """An option for Beam is wrong."""
+
+
 def check_format_version(what: str, found: object, supported: int) -> None:
     """Refuse stored data in a format that this release doesn't know."""
     if type(found) is not int:

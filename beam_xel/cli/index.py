@@ -13,7 +13,7 @@ import click
 from beam_xel.cli.options import SOME_REJECTED, kb_option, model_option
 from beam_xel.cli.terminal import counted, utf8
 from beam_xel.document import Rejected
-from beam_xel.errors import BeamXelError
+from beam_xel.errors import BeamOptionError, BeamXelError
 from beam_xel.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from beam_xel.index.engine import Engine
     from beam_xel.index.manifests import Outcome
     from beam_xel.index.report import Report
-    from beam_xel.transforms.job import Job
     from beam_xel.transforms.runners import Runner
+    from beam_xel.transforms.source import Job
 
 
 class _TakesBeamOptions(click.Command):
@@ -105,15 +105,12 @@ def index(
     from beam_xel.index.corrections import count_outdated
     from beam_xel.index.rebuilding import begin_rebuild, finish_rebuild
     from beam_xel.index.target import engine_for
+    from beam_xel.transforms.source import AnnotatorSource, Job
 
     with reporting(report_file) as report, _explaining_interruption():
         engine = engine_for(target)
         model, kb_folder = _model_and_kb(engine, model, str(kb) if kb else None)
         runner = _runner(target, workers, context.meta["beam_options"])
-
-        from beam_xel.transforms.job import Job
-        from beam_xel.transforms.source import AnnotatorSource
-
         job = Job(target, AnnotatorSource(model, kb_folder, language), replace)
         refs = _find(sources, collection, report)
         if runner.is_dry:
@@ -149,7 +146,7 @@ def _explaining_interruption() -> Iterator[None]:
 
 
 def _runner(target: str, workers: int | None, beam_options: Sequence[str]) -> "Runner":
-    from beam_xel.transforms.runners import BeamOptionError, Runner
+    from beam_xel.transforms.runners import Runner
 
     try:
         return Runner(target, workers, beam_options)

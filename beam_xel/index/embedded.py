@@ -19,7 +19,7 @@ from beam_xel.index.fields import derived_fields
 from beam_xel.index.folder import IndexFolder
 from beam_xel.index.manifests import Outcome, Update
 
-_WRITER_BYTES = 128_000_000
+_WRITER_BYTES = 48_000_000
 
 
 class EmbeddedEngine:

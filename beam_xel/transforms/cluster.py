@@ -16,8 +16,9 @@ from beam_xel.index.conditions import Among
 from beam_xel.index.manifests import Outcome, Stored
 from beam_xel.index.sink import digest_of
 from beam_xel.index.target import engine_for
-from beam_xel.transforms.job import IndexDocuments, Job
+from beam_xel.transforms.job import IndexDocuments
 from beam_xel.transforms.local import slices_of
+from beam_xel.transforms.source import Job
 
 _OUTCOMES_A_BATCH = 1000
 _LIKELY_WORKERS = 32  # the true number is the runner's secret; it only sizes the last slices

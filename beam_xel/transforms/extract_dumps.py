@@ -8,7 +8,8 @@ import apache_beam as beam
 
 from beam_xel.kb.sources.staging import Share, Staged, shares_of, stage
 from beam_xel.progress import progress_bar
-from beam_xel.transforms.processes import in_processes, pipeline_in_memory
+from beam_xel.transforms.in_memory import pipeline_in_memory
+from beam_xel.transforms.processes import in_processes
 
 
 class StageDumps(beam.PTransform):

@@ -1,20 +1,11 @@
 """The main job as one pipeline, the same on every runner."""
 
-from dataclasses import dataclass
-
 import apache_beam as beam
 
 from beam_xel.transforms.linking import LinkEntities
 from beam_xel.transforms.reading import ReadDocuments
-from beam_xel.transforms.source import AnnotatorSource
+from beam_xel.transforms.source import Job
 from beam_xel.transforms.writing import SkipUnchangedContent, SkipUnchangedFiles, WriteToIndex
-
-
-@dataclass(frozen=True)
-class Job:
-    target: str
-    source: AnnotatorSource
-    replace: bool = False
 
 
 class IndexDocuments(beam.PTransform):

@@ -8,6 +8,7 @@ from typing import Any
 import apache_beam as beam
 
 from beam_xel.index.sink import Parcel
+from beam_xel.transforms.memory import keep_freed_memory
 from beam_xel.transforms.source import AnnotatorSource
 
 _WORDS_A_BATCH = 60_000
@@ -42,6 +43,7 @@ class _LinkFn(beam.DoFn):
         self._source = source
 
     def setup(self) -> None:
+        keep_freed_memory()
         self._annotator = self._source.load()
 
     def process(self, batch: list[Any]) -> Iterator[Any]:

@@ -1,36 +1,31 @@
-"""Runs the job on this machine: the pipeline in memory, a slice at a time, in worker processes."""
+"""Runs the job on this machine: the pipeline in memory, a slice at a time, in worker processes.
 
-import copy
+Only workers import Beam and torch, so that they start at once.
+"""
+
 import gc
-import shutil
 import uuid
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
-from typing import Any
-
-import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
-from apache_beam.transforms.environments import EmbeddedPythonEnvironment
-from threadpoolctl import threadpool_limits
+from typing import TYPE_CHECKING
 
 from beam_xel.collection.discovery import DocumentRef
 from beam_xel.index.manifests import Outcome
-from beam_xel.transforms.job import IndexDocuments, Job
-from beam_xel.transforms.memory import keep_freed_memory, long_lived
-from beam_xel.transforms.processes import in_memory_options, in_processes, plain_errors
+from beam_xel.transforms.memory import long_lived
+from beam_xel.transforms.processes import in_processes
+from beam_xel.transforms.source import Job
+
+if TYPE_CHECKING:
+    from beam_xel.transforms.worker import Worker
 
 # In bytes of OCR. A slice costs a pipeline and a commit, and is what an interruption loses.
-_SMALLEST_SLICE = 8_000_000
+_SMALLEST_SLICE = 3_000_000
 _LARGEST_SLICE = 64_000_000
-_SLICES_A_WORKER = 4
+_SLICES_A_WORKER = 2
 _BYTES_A_PAGE = 8_000  # what opening and storing a page costs, however small it is
 
 Slice = list[DocumentRef]
-# A process builds its pipeline once, and runs it for each slice, between these two lists.
-_graphs: dict[str, Any] = {}
-_waiting: Slice = []
-_collected: list[Outcome] = []
+_workers: dict[str, "Worker"] = {}  # this process's, by its run
 
 
 def run_locally(
@@ -65,38 +60,10 @@ def work_in(ref: DocumentRef) -> int:
 
 
 def _run_slice(run: str, job: Job, beam_options: Sequence[str], refs: Slice) -> list[Outcome]:
-    options = in_memory_options(beam_options)
-    if run not in _graphs:
-        _graphs.clear()
+    if run not in _workers:
+        _workers.clear()
         with long_lived():
-            _set_up(job)
-            _graphs[run] = _graph_of(job, options)
-    _waiting[:], _collected[:] = refs, []
-    with threadpool_limits(1), plain_errors():
-        FnApiRunner().run_via_runner_api(copy.deepcopy(_graphs[run]), options).wait_until_finish()
-    return list(_collected)
+            from beam_xel.transforms.worker import Worker
 
-
-def _set_up(job: Job) -> None:
-    import torch
-
-    torch.set_num_threads(1)
-    keep_freed_memory()
-    job.source.load()
-
-
-def _graph_of(job: Job, options: PipelineOptions) -> Any:
-    """Building one costs as much as linking 6,000 words."""
-    pipeline = beam.Pipeline(options=options)
-    _ = pipeline | beam.Impulse() | beam.FlatMap(_feed) | IndexDocuments(job) | beam.Map(_collect)
-    graph = pipeline.to_runner_api(default_environment=EmbeddedPythonEnvironment())
-    shutil.rmtree(pipeline.local_tempdir)
-    return graph
-
-
-def _feed(impulse: bytes) -> Slice:
-    return _waiting
-
-
-def _collect(outcome: Outcome) -> None:
-    _collected.append(outcome)
+            _workers[run] = Worker(job, beam_options)
+    return _workers[run].index(refs)

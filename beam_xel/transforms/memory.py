@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
-_KEPT_BYTES = 128 << 20
+_KEPT_BYTES = 64 << 20
 _LARGEST_KEPT_BLOCK = 32 << 20  # the most that glibc accepts
 
 

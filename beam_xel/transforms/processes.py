@@ -1,28 +1,21 @@
-"""Runs pipelines in memory, each in a worker process.
+"""Runs tasks, such as pipelines in memory, in worker processes.
 
 Beam's own multi-process mode opens unauthenticated ports, and hangs when a worker dies.
 """
 
-import logging
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
 from typing import TypeVar
-
-import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
 
 from beam_xel.errors import BeamXelError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-_IN_MEMORY = ["--runner=FnApiRunner", "--direct_running_mode=in_memory", "--direct_num_workers=1"]
 
 
 def cores() -> int:
@@ -66,34 +59,3 @@ def _end_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()
-
-
-def in_memory_options(beam_options: Sequence[str] = ()) -> PipelineOptions:
-    return PipelineOptions([*beam_options, *_IN_MEMORY])
-
-
-@contextmanager
-def pipeline_in_memory() -> Iterator[beam.Pipeline]:
-    """A pipeline to add steps to, which runs in this process when the block ends."""
-    with plain_errors():
-        pipeline = beam.Pipeline(options=in_memory_options())
-        yield pipeline
-        pipeline.run().wait_until_finish()
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """Beam logs what a step raises with a traceback, and raises a reworded copy. Undo both."""
-    log = logging.getLogger("apache_beam.runners.common")
-    log.disabled = True
-    try:
-        yield
-    except BaseException as error:
-        original = error
-        while hasattr(original, "_tagged_with_step") and original.__context__:
-            original = original.__context__
-        if isinstance(original, BeamXelError | OSError | KeyboardInterrupt):
-            raise original from None
-        raise
-    finally:
-        log.disabled = False

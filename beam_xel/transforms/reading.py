@@ -12,8 +12,9 @@ from beam_xel.collection.discovery import DocumentRef, discover
 from beam_xel.collection.reading import read_document
 from beam_xel.collection.storage import as_text
 from beam_xel.document import Rejected
-from beam_xel.index.sink import Parcel, digest_of
+from beam_xel.index.sink import Parcel
 from beam_xel.transforms.memory import release_freed_memory
+from beam_xel.transforms.unchanged import stamp_of
 
 _WORDS_OF_A_TOME = 200_000
 
@@ -40,11 +41,6 @@ class ReadDocuments(beam.PTransform):
 
     def expand(self, refs: beam.PCollection) -> beam.PCollection:
         return refs | "Read" >> beam.FlatMap(_read)
-
-
-def stamp_of(ref: DocumentRef) -> str:
-    """Changes when the files do, or their place, or the name of their collection."""
-    return digest_of(ref.path, ref.stamp, ref.collection)
 
 
 def _read(element: Any) -> Iterator[Any]:

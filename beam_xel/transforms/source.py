@@ -4,12 +4,12 @@ import copy
 import posixpath
 import re
 import shutil
+import uuid
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import orjson
-from apache_beam.io.filesystems import FileSystems
-from apache_beam.utils.shared import Shared
 from filelock import FileLock
 
 from beam_xel.errors import BeamXelError
@@ -22,10 +22,14 @@ from beam_xel.language import chosen_language
 from beam_xel.model import model_folder, model_hash
 
 if TYPE_CHECKING:
+    from apache_beam.utils.shared import Shared
+
     from beam_xel.annotator import Annotator
 
 _CONTENTS = "staged-files.json"  # written last, so it vouches for a whole copy
 _AS_IS = {"compression_type": "uncompressed"}
+# By source, in each process. A source holds none itself, so that making one needs no Beam.
+_handles: dict[str, "Shared"] = {}
 
 
 class AnnotatorSource:
@@ -47,7 +51,7 @@ class AnnotatorSource:
             raise BeamXelError("The path of --model or --kb is not valid UTF-8. Rename the folder.")
         self._staged: tuple[str, str] | None = None
         self._pinned: tuple[str, str, str] | None = None
-        self._shared = Shared()
+        self._id = uuid.uuid4().hex
 
     def pin(self) -> tuple[str, str, str]:
         """The hashes at the first call. They travel to the workers, which are held to them."""
@@ -76,7 +80,9 @@ class AnnotatorSource:
         return staged
 
     def load(self) -> "Annotator":
-        return self._shared.acquire(self._load)
+        from apache_beam.utils.shared import Shared
+
+        return _handles.setdefault(self._id, Shared()).acquire(self._load)
 
     def _load(self) -> "Annotator":
         from beam_xel.annotator import Annotator  # only workers need torch
@@ -92,11 +98,20 @@ class AnnotatorSource:
         return annotator
 
 
+@dataclass(frozen=True)
+class Job:
+    target: str
+    source: AnnotatorSource
+    replace: bool = False
+
+
 def _hashes(model: str | Path | None, kb: KnowledgeBase) -> tuple[str, str, str]:
     return model_hash(model_folder(model)), kb.hash, kb.pack_hash
 
 
 def _stage(folder: Path, place: str) -> str:
+    from apache_beam.io.filesystems import FileSystems
+
     if not FileSystems.exists(contents := posixpath.join(place, _CONTENTS)):
         files = [
             file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
@@ -112,6 +127,8 @@ def _stage(folder: Path, place: str) -> str:
 
 def _fetch(place: str) -> Path:
     """Once a machine: its workers then share the memory-mapped files."""
+    from apache_beam.io.filesystems import FileSystems
+
     cache = cache_folder()
     cache.mkdir(parents=True, exist_ok=True)
     folder = cache / posixpath.basename(place)

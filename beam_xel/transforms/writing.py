@@ -1,6 +1,6 @@
 """The transforms that talk to a target: one skips what it holds, and one writes to it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,18 +8,15 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 
 from beam_xel.collection.discovery import DocumentRef
-from beam_xel.collection.storage import as_text
-from beam_xel.document import Rejected
 from beam_xel.errors import BeamXelError
-from beam_xel.index.manifests import Outcome, Stored
+from beam_xel.index.manifests import Outcome
 from beam_xel.index.report import Report
 from beam_xel.index.sink import Parcel, Sink
 from beam_xel.index.target import engine_for, is_server, remember
 from beam_xel.transforms.linking import in_batches
-from beam_xel.transforms.reading import stamp_of
 from beam_xel.transforms.source import AnnotatorSource
+from beam_xel.transforms.unchanged import REFS_A_BATCH, sift
 
-_REFS_A_BATCH = 500
 _WORDS_A_COMMIT = 500_000
 _ONE_MACHINE_RUNNERS = ("direct", "switchingdirect", "bundlebaseddirect", "fnapi")
 
@@ -32,21 +29,6 @@ def check_runner_suits(target: str, runner: str) -> None:
         )
 
 
-def sift(
-    sink: Sink, refs: Sequence[DocumentRef]
-) -> tuple[list[DocumentRef], list[Outcome], list[DocumentRef]]:
-    """The documents that the target holds as they are, their outcomes, and the other documents."""
-    held: list[DocumentRef] = []
-    rest: list[DocumentRef] = []
-    for start in range(0, len(refs), _REFS_A_BATCH):
-        some = refs[start : start + _REFS_A_BATCH]
-        for ref, is_held in zip(some, sink.holds_files(list(map(stamp_of, some))), strict=True):
-            (held if is_held else rest).append(ref)
-    outcomes: list[Outcome] = [Stored(as_text(ref.path), unchanged=True) for ref in held]
-    outcomes += [Rejected(as_text(file.path), file.reason) for ref in held for file in ref.missing]
-    return held, outcomes, rest
-
-
 class SkipUnchangedFiles(beam.PTransform):
     """Before reading: a `DocumentRef` whose files' sizes and times are known becomes `Stored`."""
 
@@ -55,7 +37,7 @@ class SkipUnchangedFiles(beam.PTransform):
         self._fn = _SkipFilesFn(target, source)
 
     def expand(self, refs: beam.PCollection) -> beam.PCollection:
-        return refs | beam.BatchElements(_REFS_A_BATCH, _REFS_A_BATCH) | beam.ParDo(self._fn)
+        return refs | beam.BatchElements(REFS_A_BATCH, REFS_A_BATCH) | beam.ParDo(self._fn)
 
 
 class SkipUnchangedContent(beam.PTransform):

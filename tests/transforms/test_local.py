@@ -19,8 +19,7 @@ from beam_xel.errors import BeamXelError
 from beam_xel.index.conditions import EVERYTHING
 from beam_xel.index.target import engine_for
 from beam_xel.transforms import local
-from beam_xel.transforms.job import Job
-from beam_xel.transforms.source import AnnotatorSource
+from beam_xel.transforms.source import AnnotatorSource, Job
 from tests.transforms.small_delivery import write_issues
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches processes through /proc")
@@ -74,6 +73,19 @@ def test_small_pages_fill_a_slice_by_their_number():
 def test_a_job_leaves_the_callers_garbage_collector_as_it_was(tmp_path):
     list(run(write_issues(tmp_path / "in", 1), tmp_path / "index", workers=1))
     assert gc.isenabled() and not gc.get_freeze_count()
+
+
+def test_only_workers_import_beam_and_torch(tmp_path):
+    code = (
+        "import sys; from beam_xel.transforms import local; local._LARGEST_SLICE = 1; "
+        "from beam_xel.cli.main import main; main(sys.argv[1:], standalone_mode=False); "
+        "print({'torch', 'apache_beam'} & sys.modules.keys())"
+    )
+    folder, target = write_issues(tmp_path / "in", 2), tmp_path / "index"
+    for workers in (2, 1):  # the second run finds nothing changed
+        job = ["index", folder, "--to", target, f"--workers={workers}"]
+        assert subprocess.check_output([sys.executable, "-c", code, *job]) == b"set()\n"
+    assert len(records_in(target)) == 2
 
 
 def test_a_dead_worker_ends_the_job_and_the_next_run_completes_it(tmp_path, monkeypatch):
