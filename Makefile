@@ -40,7 +40,8 @@ kb: $(READY)
 	$(BIN)/beam-xel kb build --reference $(BEAM_XEL_DATA)/kb --out build/kb
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.whole_job
+	@test -d build/kb || $(MAKE) kb
+	$(BIN)/python -m benchmarks
 
 drills: $(READY)
 	$(BIN)/python -m benchmarks.drills

@@ -23,7 +23,7 @@ from beam_xel.index.target import open_target
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["beam_xel.annotator", "beam_xel.transforms.runners", "beam_xel.index.elastic", __name__]
+    ["beam_xel.annotator", "beam_xel.transforms.worker", "beam_xel.index.elastic", __name__]
 )
 SLICE = 1_000_000  # bytes; small, so that a small collection has many commits to be cut between
 
@@ -86,10 +86,10 @@ def _work(arguments: list[str], notes: Path, size: int) -> None:
     os.dup2(os.open(notes / "messages", os.O_CREAT | os.O_WRONLY), 2)
     load, run_slice, loading = Annotator.load, local._run_slice, 0.0
 
-    def timed_load(*given: Any) -> Annotator:
+    def timed_load(*given: Any, **named: Any) -> Annotator:
         nonlocal loading
         before = time.process_time()
-        annotator = load(*given)
+        annotator = load(*given, **named)
         loading += time.process_time() - before
         return annotator
 

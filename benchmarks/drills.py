@@ -4,7 +4,6 @@ import os
 import random
 import re
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -12,39 +11,26 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from beam_xel.index.connection import Connection
 from beam_xel.index.search import Query, search
 from beam_xel.index.target import engine_for, open_target
 from beam_xel.kb.starter import starter_folder
 from benchmarks.drill_jobs import IndexJob, contents, wait_until
+from benchmarks.inputs import newspapers
+from benchmarks.own_server import DEFAULT_FOLDER, OwnServer
 from benchmarks.proxy import proxied
-from benchmarks.whole_job import ROOT, _default_collections
 
 DRILLS = ("rerun", "kills", "restart", "proxy", "two-jobs", "rebuild", "full-disk", "ports")
-_SERVER_SCRIPT = str(ROOT / ".ci/opensearch.sh")
 _BEAM_XEL = [sys.executable, "-c", "from beam_xel.cli.main import main; main()"]
 
 
 class Drills:
-    def __init__(self, sources: Sequence[str], scratch: Path, server_folder: Path) -> None:
-        self._sources, self._scratch, self._server_folder = sources, scratch, server_folder
+    def __init__(self, sources: Sequence[str], scratch: Path, server: OwnServer) -> None:
+        self._sources, self._scratch, self._server = sources, scratch, server
         self._random = random.Random(0)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
-        self._server = f"http://127.0.0.1:{self._port}"
-
-    def start_server(self) -> None:
-        command = ["bash", _SERVER_SCRIPT, "start", str(self._server_folder), str(self._port)]
-        env = {"OPENSEARCH_HEAP": "512m"} | dict(os.environ)
-        subprocess.run(command, check=True, env=env, stdout=subprocess.DEVNULL)
-
-    def stop_server(self) -> None:
-        subprocess.run(["bash", _SERVER_SCRIPT, "stop", str(self._server_folder)], check=True)
 
     def clean_run(self) -> str:
         self._seconds = {}
@@ -86,11 +72,11 @@ class Drills:
         job = self._job(target := self._target("server"))
         wait_until(lambda: len(job.slices_linked()) > 2 or not job.process.is_alive())
         began = time.monotonic()
-        server = int((self._server_folder / "pid").read_text())
+        server = int((self._server.folder / "pid").read_text())
         os.kill(server, signal.SIGKILL)
         wait_until(lambda: len(list(Path(f"/proc/{server}/task").glob("*"))) <= 1)
         assert job.process.is_alive(), job.messages()
-        self.start_server()
+        self._server.start()
         away = time.monotonic() - began
         assert job.finish()["documents"] == self._clean["documents"]
         self._check(target)
@@ -166,12 +152,6 @@ class Drills:
         assert calls["execve"] >= 3 and not calls["listen"], calls
         yield f"--workers 2 gave the clean result; {calls['execve']} programs, no call of listen()"
 
-    def forget(self) -> None:
-        with suppress(Exception):  # the server may be down; then the next start keeps them
-            made = Connection(self._server).request("GET", "/drill-*/_alias", patience=2)[1]
-            for name in made:
-                Connection(self._server).request("DELETE", f"/{name}")
-
     def _search_during(self, target: str, jobs: Sequence[IndexJob]) -> list[int]:
         engine, totals = open_target(target), []
         while any(job.process.is_alive() for job in jobs):
@@ -188,7 +168,9 @@ class Drills:
         assert contents(target) == self._expected, f"{target} differs from a clean run"
 
     def _target(self, engine: str) -> str:
-        return f"{self._server if engine == 'server' else self._scratch}/drill-{uuid.uuid4().hex}"
+        return (
+            f"{self._server.url if engine == 'server' else self._scratch}/trial-{uuid.uuid4().hex}"
+        )
 
     def _targets(self) -> list[tuple[str, str]]:
         return [(engine, self._target(engine)) for engine in ("embedded", "server")]
@@ -200,7 +182,7 @@ class Drills:
 @click.option(
     "--server-folder",
     type=click.Path(file_okay=False, path_type=Path),
-    default=Path(tempfile.gettempdir(), "beam-xel-drills"),
+    default=DEFAULT_FOLDER,
     show_default=True,
     help="Where to install and run the drills' own OpenSearch.",
 )
@@ -215,17 +197,12 @@ def main(sources: Sequence[str], only: Sequence[str], server_folder: Path) -> No
     """
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     starter_folder()
-    with tempfile.TemporaryDirectory() as scratch:
-        drills = Drills(sources or _default_collections(), Path(scratch), server_folder)
-        drills.start_server()
-        try:
-            click.echo(f"clean run  {drills.clean_run()}")
-            for name in only or DRILLS:
-                for line in getattr(drills, name.replace("-", "_"))():
-                    click.echo(f"{name:<11}{line}")
-        finally:
-            drills.forget()
-            drills.stop_server()
+    with tempfile.TemporaryDirectory() as scratch, OwnServer(server_folder) as server:
+        drills = Drills(sources or newspapers(), Path(scratch), server)
+        click.echo(f"clean run  {drills.clean_run()}")
+        for name in only or DRILLS:
+            for line in getattr(drills, name.replace("-", "_"))():
+                click.echo(f"{name:<11}{line}")
 
 
 if __name__ == "__main__":

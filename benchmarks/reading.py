@@ -22,7 +22,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def measure(source: str) -> tuple[int, float, float]:
+def measure(source: str, rounds: int = ROUNDS) -> tuple[int, float, float]:
     """The words, and the best time to parse their files and to find and read their documents."""
 
     def refs() -> list[DocumentRef]:
@@ -40,7 +40,7 @@ def measure(source: str) -> tuple[int, float, float]:
     files = [found.file for found in pages if found.format]
     # In turns, so that a busy spell slows both.
     parsing, reading = zip(
-        *((cpu_seconds(parse), cpu_seconds(read)) for _ in range(ROUNDS)), strict=True
+        *((cpu_seconds(parse), cpu_seconds(read)) for _ in range(rounds)), strict=True
     )
     return read(), min(parsing), min(reading)
 

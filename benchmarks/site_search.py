@@ -12,11 +12,14 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode, urlsplit
+
+import click
 
 from beam_xel.document import ENTITY_TYPES, Article, Document, Entity, Mention
 from beam_xel.index.engine import Engine
@@ -24,11 +27,14 @@ from beam_xel.index.query import USUAL_FACETS, Query
 from beam_xel.index.search import Search
 from beam_xel.index.sink import Parcel, Sink
 from beam_xel.index.target import engine_for
+from benchmarks.measuring import BEAM_XEL
 
 ISSUES, ARTICLES, ENTITIES = 1000, 100, 20_000
 ROUNDS = 21
 QUERIES = ("", "Nimi0", "Nimi30", "Nimi3000", "der", "Nimi1 und")
 LANGUAGES = ("de", "en", "fi", "fr", "sv")
+
+Fetch = Callable[[str], bytes]
 
 
 def entity(id: str) -> Entity:
@@ -68,7 +74,7 @@ def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def measure(engine: Engine, site: http.client.HTTPConnection, text: str) -> str:
+def measure(engine: Engine, fetch: Fetch, text: str) -> str:
     """The bare engine is asked for ten hits and the same facets, with the query already parsed."""
     condition = Search(engine, Query(text)).condition
     facets = {facet: 30 for facet in USUAL_FACETS if facet != "unlinked"} | {"year": 3000}
@@ -77,8 +83,7 @@ def measure(engine: Engine, site: http.client.HTTPConnection, text: str) -> str:
         return engine.find("records", condition, 10, 0, facets, None if text else "oldest").total
 
     def page() -> None:
-        site.request("GET", f"/?{urlencode({'q': text, 'page': 1})}")
-        if b'class="hits"' not in site.getresponse().read():
+        if b'class="hits"' not in fetch(f"/?{urlencode({'q': text, 'page': 1})}"):
             raise SystemExit(f"The site shows no hits for {text!r}.")
 
     rounds = [(milliseconds(bare), milliseconds(page)) for _ in range(ROUNDS)]
@@ -87,19 +92,32 @@ def measure(engine: Engine, site: http.client.HTTPConnection, text: str) -> str:
     return f"| `{text}` | {bare():,} | {engine_time:.0f} | {page_time:.0f} | {allowed:.0f} |"
 
 
+@contextmanager
+def serving(target: str) -> Iterator[Fetch]:
+    command = [BEAM_XEL, "serve", target, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            site = http.client.HTTPConnection(urlsplit(server.stdout.readline().strip()).netloc)
+
+            def fetch(path: str) -> bytes:
+                site.request("GET", path)
+                if (reply := site.getresponse()).status != 200:
+                    raise click.ClickException(f"The site answers {reply.status} to {path}.")
+                return reply.read()
+
+            yield fetch
+        finally:
+            server.terminate()
+
+
 def main(target: str) -> None:
     engine = engine_for(target)
     if not engine.exists():
         fill(engine)
-    command = [Path(sys.executable).with_name("beam-xel"), "serve", target, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            site = http.client.HTTPConnection(urlsplit(server.stdout.readline().strip()).netloc)
-            print("| Query | Hits | Engine, ms | Page, ms | Allowed, ms |\n|---|--:|--:|--:|--:|")
-            for text in QUERIES:
-                print(measure(engine, site, text), flush=True)
-        finally:
-            server.terminate()
+    with serving(target) as fetch:
+        print("| Query | Hits | Engine, ms | Page, ms | Allowed, ms |\n|---|--:|--:|--:|--:|")
+        for text in QUERIES:
+            print(measure(engine, fetch, text), flush=True)
 
 
 if __name__ == "__main__":

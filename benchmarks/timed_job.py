@@ -1,6 +1,7 @@
 """Runs `beam-xel` with the given arguments, and prints each stage's CPU seconds as JSON.
 
 The command is the real one. Its stages' functions are wrapped in clocks, and nothing is replaced.
+Unless the first argument is `--stages`, only start-up is told from the rest.
 """
 
 import functools
@@ -14,6 +15,7 @@ from inspect import isgeneratorfunction
 from typing import Any
 from unittest.mock import patch
 
+STAGES_TOO = "--stages"
 START_UP = "start-up"
 REST = "Beam and the rest"
 # Each function is named where its caller looks it up.
@@ -32,7 +34,12 @@ STAGES = {
     ],
 }
 # Imported only once a job runs, but like any import paid for once a process.
-_LATE_IMPORTS = ("beam_xel.cli.index", "beam_xel.transforms.runners")
+_LATE_IMPORTS = (
+    "beam_xel.cli.index_report",
+    "beam_xel.index.elastic",
+    "beam_xel.transforms.runners",
+    "beam_xel.transforms.worker",
+)
 
 
 class StageClock:
@@ -67,18 +74,19 @@ class StageClock:
 
 def main(arguments: list[str]) -> None:
     clock = StageClock()
+    stages = STAGES if arguments[0] == STAGES_TOO else {START_UP: STAGES[START_UP]}
     for module in _LATE_IMPORTS:
         pkgutil.resolve_name(module)
-    for stage, names in STAGES.items():
+    for stage, names in stages.items():
         for name in names:
             patch(name, clock.timing(stage, pkgutil.resolve_name(name))).start()
     command = pkgutil.resolve_name("beam_xel.cli.main:main")
 
     clock.switch_to(REST)
-    status = command(arguments, standalone_mode=False)
+    status = command([a for a in arguments if a != STAGES_TOO], standalone_mode=False)
     clock.switch_to(REST)
 
-    if missed := [stage for stage in STAGES if not clock.calls[stage]]:
+    if missed := [stage for stage in stages if not clock.calls[stage]]:
         sys.exit(f"The job (status {status}) never ran {missed}. Check the input, then STAGES.")
     if clock.calls[START_UP] > 1:
         sys.exit("The job loaded its model more than once, which is no start-up cost. Mend that.")
