@@ -9,7 +9,7 @@ import numpy as np
 
 from beam_xel.document import Article, Document, Mention
 from beam_xel.kb.pack import KnowledgeBase
-from beam_xel.kb.starter import starter_folder
+from beam_xel.kb.starter import open_kb
 from beam_xel.language import chosen_language, detect_languages
 from beam_xel.linking.explanation import Explanation
 from beam_xel.linking.linker import Linker
@@ -53,7 +53,7 @@ class Annotator:
         `device`, such as `cuda`, is where an accurate model's transformer runs.
         """
         checked_device(device)
-        loaded, opened = Model.load(model_folder(model)), KnowledgeBase(kb or starter_folder())
+        loaded, opened = Model.load(model_folder(model)), open_kb(kb)
         return cls(loaded, opened, language, Encoder(device) if loaded.tagger.accurate else None)
 
     def annotate(

@@ -1,4 +1,4 @@
-"""`beam-xel evaluate linking`, `english` and `recognition`: a model against annotated text."""
+"""`beam-xel evaluate linking` and the others that score a model on annotated text."""
 
 import random
 from pathlib import Path
@@ -53,7 +53,7 @@ def linking(
     from beam_xel.annotator import Annotator
     from beam_xel.evaluation import splits
     from beam_xel.evaluation.annotated import read_annotated
-    from beam_xel.evaluation.measures import linking_measures
+    from beam_xel.evaluation.measures import linking_measures, predict
 
     annotator = Annotator.load(model, kb)
     if files:
@@ -61,7 +61,7 @@ def linking(
     else:
         sets = splits.read_splits(data, splits.VALIDATION if validation else splits.REPORTED)
     rows = progress_bar(sets.items(), unit="set")
-    print_table("Set", {name: linking_measures(annotator, gold, own_types) for name, gold in rows})
+    print_table("Set", {name: linking_measures(gold, predict(annotator, gold), own_types) for name, gold in rows})
 
 
 @click.command()
@@ -133,3 +133,25 @@ def recognition(data: Path, kb: Path | None, model: str | None) -> None:
                 gold, annotator.annotate(gold)
             ).f1
     print_table("Set", table)
+
+
+@click.command()
+@kb_option
+@model_option
+def inflection(kb: Path | None, model: str | None) -> None:
+    """How many inflected place names are found and linked rightly in fi, et, hr and sl.
+
+    The sentences are model-written and model-labelled, and no model learns from them.
+
+    \b
+    Example:
+      beam-xel evaluate inflection --kb build/kb
+    """
+    from beam_xel.annotator import Annotator
+    from beam_xel.evaluation import marked, scores
+
+    annotator, table = Annotator.load(model, kb), {}
+    for language, gold in marked.read_folder(marked.INFLECTED).items():
+        score = scores.linking(gold, annotator.annotate(gold), with_nil=False)
+        table[language] = {"Names": score.gold, "Linked rightly": score.recall}
+    print_table("Language", table)

@@ -54,11 +54,10 @@ def relatedness(files: tuple[Path, ...], data: Path, kb: Path | None, titles: Pa
       beam-xel evaluate relatedness test.svm --titles wiki_name_id_map.txt --kb my-kb
     """
     from beam_xel.evaluation.relatedness import read_set, score_sets
-    from beam_xel.kb.pack import KnowledgeBase
-    from beam_xel.kb.starter import starter_folder
+    from beam_xel.kb.starter import open_kb
 
     paths = files or sorted(data_folder(data, "relatedness").glob("*.gz"))
     sets = {
         str(path) if files else path.name.split(".")[0]: read_set(path, titles) for path in paths
     }
-    print_table("Set", score_sets(sets, KnowledgeBase(kb or starter_folder())), with_mean=False)
+    print_table("Set", score_sets(sets, open_kb(kb)), with_mean=False)

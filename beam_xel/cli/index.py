@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from beam_xel.cli.options import SOME_REJECTED, kb_option, model_option
+from beam_xel.cli.options import SOME_REJECTED, device_option, kb_option, language_option, model_option
 from beam_xel.cli.terminal import counted, utf8
 from beam_xel.document import Rejected
 from beam_xel.errors import BeamOptionError, BeamXelError
@@ -34,15 +34,6 @@ class _TakesBeamOptions(click.Command):
         return super().parse_args(ctx, args[:end])
 
 
-def _language(name: str) -> str | None:
-    from beam_xel.language import chosen_language
-
-    try:
-        return chosen_language(name)
-    except BeamXelError as error:
-        raise ValueError(error) from error
-
-
 @click.command(cls=_TakesBeamOptions)
 @click.argument("sources", metavar="SRC... [-- BEAM OPTIONS]", nargs=-1, required=True)
 @click.option(
@@ -54,12 +45,8 @@ def _language(name: str) -> str | None:
 )
 @kb_option
 @model_option
-@click.option(
-    "--language",
-    type=_language,
-    metavar="L",
-    help="The text's language, such as fi. Default: detected.",
-)
+@device_option
+@language_option
 @click.option("--collection", type=utf8, metavar="NAME", help="Default: the delivery's name.")
 @click.option(
     "--replace", is_flag=True, help="Let this run drop what a clash or rebuild would lose."
@@ -79,6 +66,7 @@ def index(
     target: str,
     kb: Path | None,
     model: str | None,
+    device: str | None,
     language: str | None,
     collection: str | None,
     replace: bool,
@@ -111,7 +99,7 @@ def index(
         engine = engine_for(target)
         model, kb_folder = _model_and_kb(engine, model, str(kb) if kb else None)
         runner = _runner(target, workers, context.meta["beam_options"])
-        job = Job(target, AnnotatorSource(model, kb_folder, language), replace)
+        job = Job(target, AnnotatorSource(model, kb_folder, language, device), replace)
         refs = _find(sources, collection, report)
         if runner.is_dry:
             runner.dry_run(job, refs)

@@ -54,10 +54,9 @@ def show(name: tuple[str, ...], kb: Path | None, limit: int) -> None:
       beam-xel kb show Lontoo
       beam-xel kb show Q84 --kb my-kb
     """
-    from beam_xel.kb.pack import KnowledgeBase
-    from beam_xel.kb.starter import starter_folder
+    from beam_xel.kb.starter import open_kb
 
-    base = KnowledgeBase(kb or starter_folder())
+    base = open_kb(kb)
     wanted = harmless(" ".join(name)).strip()
     by_id = base.entity(wanted) or base.entity(wanted.upper())
     entities = [by_id] if by_id else base.named(wanted)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from beam_xel.cli.link_explained import print_explained
-from beam_xel.cli.options import SOME_REJECTED, device_option, kb_option, model_option
+from beam_xel.cli.options import SOME_REJECTED, device_option, kb_option, language_option, model_option
 from beam_xel.cli.terminal import counted, harmless
 from beam_xel.document import Document, Entity, Mention, Rejected
 from beam_xel.errors import BeamXelError, UnreadableError
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @kb_option
 @model_option
 @device_option
-@click.option("--language", metavar="L", help="The text's language, such as fi. Default: detected.")
+@language_option
 @click.option(
     "--format",
     type=click.Choice(["json", "hipe", "alto"]),

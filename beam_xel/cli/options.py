@@ -6,9 +6,26 @@ from pathlib import Path
 
 import click
 
-from beam_xel.errors import missing_extra
+from beam_xel.errors import BeamXelError, missing_extra
 
 SOME_REJECTED = 3
+
+
+def _language(name: str) -> str | None:
+    from beam_xel.language import chosen_language
+
+    try:
+        return chosen_language(name)
+    except BeamXelError as error:
+        raise ValueError(error) from error
+
+
+language_option = click.option(
+    "--language",
+    type=_language,
+    metavar="L",
+    help="The text's language, such as fi. Default: detected.",
+)
 
 kb_option = click.option(
     "--kb",
@@ -21,6 +38,12 @@ model_option = click.option(
 )
 device_option = click.option(
     "--device", metavar="D", help="Where `accurate` runs: `cpu` (the default), or a GPU: `cuda`."
+)
+work_option = click.option(
+    "--work",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Keep the transformer's states (4 kB a word) here, not in memory. Later runs reuse them.",
 )
 data_option = click.option(
     "--data",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from beam_xel.cli.evaluate_options import FILE, fallback_data_option
-from beam_xel.cli.options import ManyFilesAFlag, device_option, needing_extra
+from beam_xel.cli.options import ManyFilesAFlag, device_option, needing_extra, work_option
 from beam_xel.cli.terminal import show_training
 
 
@@ -35,8 +35,7 @@ from beam_xel.cli.terminal import show_training
               help="Train the linker on these HIPE, AIDA or WikiANN files instead.")  # fmt: skip
 @click.option("--accurate", type=click.Path(path_type=Path), metavar="DIR",
               help="First train the accurate model into DIR, and have it teach the fast one.")  # fmt: skip
-@click.option("--work", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
-              help="Keep the transformer's states here (6 GB), and not in memory. A later run reuses them.")  # fmt: skip
+@work_option
 @device_option
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The model's folder.")
 def train(

@@ -33,16 +33,15 @@ def tune(
     """
     from beam_xel.evaluation.annotated import read_annotated
     from beam_xel.folders import check_replaceable
-    from beam_xel.kb.pack import KnowledgeBase
-    from beam_xel.kb.starter import starter_folder
+    from beam_xel.kb.starter import open_kb
     from beam_xel.model import MANIFEST, Model, check_same_space, model_folder
 
     check_replaceable(out, MANIFEST)
-    folder, knowledge = model_folder(model), KnowledgeBase(kb or starter_folder())
+    folder, knowledge = model_folder(model), open_kb(kb)
     documents = [d for path in dict.fromkeys(files) for d in read_annotated(path, knowledge)]
 
     from beam_xel.annotator import Annotator
-    from beam_xel.evaluation.measures import linking_measures
+    from beam_xel.evaluation.measures import linking_measures, predict
     from beam_xel.linking.memory import with_links
     from beam_xel.tagging.encoder import checked_device
     from beam_xel.training.encoded import KeptStates
@@ -58,7 +57,7 @@ def tune(
     # The scores are of a model that has seen nothing of the held-out text.
     replace(after, links=with_links(after.links, held_out)).save(out)
     table = {
-        name: linking_measures(Annotator(own, knowledge, None, encoder), held_out, own_types=True)
+        name: linking_measures(held_out, predict(Annotator(own, knowledge, None, encoder), held_out), True)
         for name, own in (("before", before), ("after", after))
     }
     print_table("Held out", table, with_mean=False)

@@ -12,6 +12,7 @@ from filelock import FileLock
 from beam_xel.errors import BeamXelError
 from beam_xel.folders import cache_folder, scratch_beside
 from beam_xel.kb import core_list
+from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.kb.pack_files import FORMAT_VERSION, PackFiles
 from beam_xel.vectors.space import bundled_space
 
@@ -20,6 +21,11 @@ _BUILDERS = (
     *("core_list", "gazetteer", "starter_tables"),
     *("packing", "names", "name_index", "near", "entity_vectors", "pack_files"),
 )
+
+
+def open_kb(folder: str | Path | None) -> KnowledgeBase:
+    """The knowledge base in `folder`, or else the starter."""
+    return KnowledgeBase(folder or starter_folder())
 
 
 def starter_folder() -> Path:

@@ -81,11 +81,12 @@ class LinkerNetwork(nn.Module):
         self.joint = Scorer(sum(INPUTS.values()))
         self.typical = nn.Buffer(torch.zeros(sum(INPUTS.values())))  # inputs, for explanations
 
-    def forward(self, evidence: Evidence) -> Scores:
+    def alone(self, evidence: Evidence) -> Scores:
+        """Each mention without its neighbours."""
         absent, vectors = evidence.entities < 0, unit_vectors(evidence)
         words, no_word = context_words(evidence)
         # Unit vectors' products are small: bring them to the scale of the other inputs.
-        a, b, c = 4 * (1 + self.diagonals)
+        a, b, _ = 4 * (1 + self.diagonals)
         word_parts = attend(vectors, absent, words, no_word, a, b)
         topic = ((~no_word).float()[:, None] @ words)[:, 0] / ((~no_word).sum(1, keepdim=True) + 5)
         priors = log_priors(evidence)[..., None]
@@ -100,7 +101,12 @@ class LinkerNetwork(nn.Module):
         ]
         features = torch.cat(inputs, -1)
         local = self.local.chances(features, absent)
-        potentials = partial(self._potentials, evidence, nn.functional.pad(vectors, (0, 0, 0, 1)), c)
+        return Scores(local, local, features, word_parts)
+
+    def forward(self, evidence: Evidence) -> Scores:
+        local, _, features, word_parts = self.alone(evidence)
+        absent, vectors = evidence.entities < 0, nn.functional.pad(unit_vectors(evidence), (0, 0, 0, 1))
+        potentials = partial(self._potentials, evidence, vectors)
         beliefs = joint_scores(local, evidence.texts.numpy(), potentials)
         odds, before = (scores[:, :-1] - scores[:, -1:] for scores in (beliefs, local))
         shift = (odds - before).masked_fill(absent, 0)
@@ -112,7 +118,6 @@ class LinkerNetwork(nn.Module):
         self,
         evidence: Evidence,
         vectors: torch.Tensor,
-        c: torch.Tensor,
         members: torch.Tensor,
         present: torch.Tensor,
     ) -> torch.Tensor:
@@ -137,7 +142,7 @@ class LinkerNetwork(nn.Module):
             _nearness(points),
         )
         own = vectors[members]
-        scores = pair_products(own * c, own).contiguous() * everywhere[:, None, None]
+        scores = pair_products(own * (4 * (1 + self.diagonals[2])), own).contiguous() * everywhere[:, None, None]
         for relation, weight in zip(related, weights, strict=True):
             scores = torch.addcmul(scores, relation.float(), weight)
         return scores

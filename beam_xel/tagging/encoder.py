@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from beam_xel.arrays import Integers, spread
-from beam_xel.errors import BeamXelError
-from beam_xel.tokens import Tokens
+from beam_xel.arrays import Integers, places_in_runs, spread
+from beam_xel.errors import BeamXelError, missing_extra
+from beam_xel.tokens import Tokens, tokenize
 
 BASE_MODEL = "FacebookAI/xlm-roberta-base"
 # The layers above these serve the transformer's own task, and tell less about names.
@@ -18,6 +20,7 @@ _LAYERS = (6, 10)
 ENCODED_WIDTH = 768 * len(_LAYERS)
 _WINDOW = 222  # subwords, and a margin on each side that is read but not kept
 _MARGIN = 16
+_TOKENS_A_PART = 8000
 _SUBWORDS_A_BATCH = 1024
 _LENGTH_STEP = 16  # Products are compiled for each size that they meet, so they meet few.
 _CAPITALS = re.compile(r"(?<=[A-ZÀ-ÞА-ЯČĆŠŽ])[A-ZÀ-ÞА-ЯČĆŠŽ]{3,}")
@@ -34,9 +37,7 @@ class Encoder:
         try:
             import transformers
         except ModuleNotFoundError as error:
-            raise BeamXelError(
-                'This model needs transformers. Run: pip install "beam-xel[accurate]"'
-            ) from error
+            raise missing_extra("This model needs transformers", "accurate") from error
         # It would report each layer that is left out.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -58,9 +59,18 @@ class Encoder:
             ) from error
         torch.nn.Module.to(self._model, self._device).eval()
 
+    def __call__(self, texts: Sequence[str], tokens: Tokens) -> Iterator[torch.Tensor]:
+        """For each token, the mean state of its subwords in each layer: in parts, to save memory."""
+        firsts = np.flatnonzero(places_in_runs(tokens.texts) % _TOKENS_A_PART == 0)
+        lasts = np.append(firsts[1:], len(tokens))[: len(firsts)] - 1
+        ranges = tokens.texts[firsts], tokens.starts[firsts], tokens.ends[lasts]
+        pieces = [texts[text][start:end] for text, start, end in zip(*ranges, strict=True)]
+        for _, part in groupby(zip(firsts // _TOKENS_A_PART, pieces, strict=True), itemgetter(0)):
+            yield self._encode([piece for _, piece in part])
+
     @torch.no_grad()
-    def __call__(self, texts: Sequence[str], tokens: Tokens) -> torch.Tensor:
-        """For each token, the mean state of its subwords in each layer."""
+    def _encode(self, texts: list[str]) -> torch.Tensor:
+        tokens = tokenize(texts)
         # Words in capitals fall apart into letters. The tagger sees their shape anyway.
         calm = [_CAPITALS.sub(lambda word: word[0].lower(), text) for text in texts]
         split = self._tokenizer(calm, add_special_tokens=False, return_offsets_mapping=True)

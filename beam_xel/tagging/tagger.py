@@ -1,6 +1,6 @@
 """Finds the names in a batch of tokens."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ _CHUNK = 512
 # Much of the training text leaves names unmarked, so the network alone finds too few.
 _EAGERNESS = 0.5
 
-Encode = Callable[[Sequence[str], Tokens], torch.Tensor]
+Encode = Callable[[Sequence[str], Tokens], Iterable[torch.Tensor]]
 
 
 class Layout(NamedTuple):
@@ -57,20 +57,27 @@ class Tagger:
     @torch.inference_mode()
     def tag(self, texts: Sequence[str], tokens: Tokens, eagerness: float = _EAGERNESS) -> Spans:
         words = torch.from_numpy(self._encode(tokens.vocabulary)[0])
-        encoded = self._encoder(texts, tokens) if self._encoder else None
+        adapted = self._adapted(self._encoder(texts, tokens)) if self._encoder else None
         forms, attached, present, places, token_at = lay_out(tokens)
         scores = []
         for start in range(0, len(forms) - 2 * REACH, _CHUNK):
             seen = slice(start, start + _CHUNK + 2 * REACH)
             states = words.index_select(0, forms[seen])
-            if encoded is not None:
-                states += self._network.adapt(encoded[token_at[seen]])
+            if adapted is not None:
+                states += adapted[token_at[seen]]
             scores.append(self._network(states, attached[seen], present[seen])[REACH:-REACH])
         token_scores = torch.cat(scores).index_select(0, places - REACH)
         if "\n" in tokens.vocabulary:  # No name holds a paragraph break.
             token_scores[tokens.forms == tokens.vocabulary.index("\n"), 0] = 1e3
         log_probabilities = token_scores.log_softmax(1).numpy()
         return decode_spans(log_probabilities, tokens.texts, eagerness, self._network.kinds)
+
+    def _adapted(self, parts: Iterable[torch.Tensor]) -> torch.Tensor:
+        adapted = []
+        for rows in (rows for part in parts for rows in part.split(_CHUNK)):
+            whole_chunk = torch.nn.functional.pad(rows, (0, 0, 0, _CHUNK - len(rows)))
+            adapted.append(self._network.adapt(whole_chunk)[: len(rows)])
+        return torch.cat(adapted)
 
     def _encode_new(self, words: list[str]) -> tuple[Floats]:
         return (self._network.encode(describe_words(words, self._lexicon, self._kb)).numpy(),)

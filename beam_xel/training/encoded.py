@@ -26,9 +26,9 @@ class KeptStates:
             for path in folder.glob("states-*.safetensors"):
                 self._states |= load_file(path)
 
-    def __call__(self, texts: Sequence[str], _: Tokens) -> torch.Tensor:
+    def __call__(self, texts: Sequence[str], _: Tokens) -> list[torch.Tensor]:
         self.prepare(texts)
-        return torch.cat([self._states[_key(text)] for text in texts])
+        return [torch.cat([self._states[_key(text)] for text in texts])]
 
     def prepare(self, texts: Sequence[str]) -> None:
         new = [text for text in dict.fromkeys(texts) if _key(text) not in self._states]
@@ -37,7 +37,7 @@ class KeptStates:
             batch = new[start : start + _TEXTS_A_FILE]
             tokens = tokenize(batch)
             counts = np.bincount(tokens.texts, minlength=len(batch)).tolist()
-            rows = self._encoder(batch, tokens).split(counts)
+            rows = torch.cat([*self._encoder(batch, tokens)]).split(counts)
             states = {_key(text): own.clone() for text, own in zip(batch, rows, strict=True)}
             if self._folder:
                 path = self._folder / f"states-{_key(batch[0])}.safetensors"

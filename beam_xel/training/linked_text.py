@@ -55,7 +55,7 @@ def _wikipedia_document(page: dict) -> Document:
     return Document(page["title"], "wikipedia", (article,))
 
 
-def _is_typed(document: Document) -> bool:
+def is_typed(document: Document) -> bool:
     return document.collection != "wikipedia" and has_types([document])
 
 
@@ -66,7 +66,7 @@ def make_examples(
     rng, lexicon = random.Random(0), open_lexicon(bundled_space())
     everything = [document for documents in corpora.values() for document in documents]
     # Text without types of its own serves only to mark the tagger's mentions.
-    typed = [document for document in everything if _is_typed(document)]
+    typed = [document for document in everything if is_typed(document)]
     examples: list[Examples] = []
     for kb in reversed(kbs):
         make = ExampleMaker(kb, kbs[0])
@@ -76,7 +76,7 @@ def make_examples(
             examples += make(typed, Variation(0.005, hides_setting=True), rng)
     # These teach what a tuned model should make of the links that it remembers.
     for documents in corpora.values():
-        own = None if all(map(_is_typed, documents)) else Tagger(tagger, lexicon, kbs[0])
+        own = None if all(map(is_typed, documents)) else Tagger(tagger, lexicon, kbs[0])
         examples += make(documents, Variation(0, own, True, links_in(documents)), rng)
     count = sum(len(article.mentions) for document in typed for article in document.articles)
     local_news = make_local_news(kbs[0], int(count * _LOCAL_NEWS_A_MENTION), rng)

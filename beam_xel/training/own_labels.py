@@ -5,39 +5,20 @@ passages of public newspaper corpora, whose text is not ours to keep.
 """
 
 import json
-import re
 import zlib
 from pathlib import Path
-from typing import cast
 
-from beam_xel.document import Article, Document, EntityType, Mention
+from beam_xel.document import Article, Document, Mention
 from beam_xel.errors import BeamXelError
 from beam_xel.evaluation.columns import read_columns
+from beam_xel.evaluation.marked import read_folder
 
-_HEAD = re.compile(r"(\d{4})\|([^|]*)\|")
-_MARKED = re.compile(r"\[(PER|LOC|ORG) ([^\]|]+)(?:\|(Q\d+))?\]")
 _PLACES = {"europeana_lft": "Bolzano", "europeana_onb": "Vienna", "europeana_sbb": "Berlin"}
 
 
 def read_written() -> dict[str, list[Document]]:
     """By language. Passages with a date have links too."""
-    return {
-        path.stem: [read_marked(line, path.stem) for line in path.read_text("utf-8").splitlines()]
-        for path in sorted(Path(__file__).with_name("sentences").glob("*.txt"))
-    }
-
-
-def read_marked(line: str, language: str) -> Document:
-    """A passage written as `1850|Leeds|He left [LOC York|Q42462] with [PER Mr. Gee].`"""
-    head = _HEAD.match(line)
-    text, *rest = _MARKED.split(line[head.end() if head else 0 :])
-    mentions = []
-    for kind, name, link, after in zip(*(rest[at::4] for at in range(4)), strict=True):
-        mentions.append(Mention(len(text), len(text) + len(name), cast(EntityType, kind), link))
-        text += name + after
-    article = Article("text", text, language=language, mentions=tuple(mentions))
-    date, place = head.groups() if head else (None, None)
-    return Document(line[:80], "written", (article,), date=date, place=place)
+    return read_folder(Path(__file__).with_name("sentences"))
 
 
 def read_sentences(data: Path, corpus: str) -> list[str]:

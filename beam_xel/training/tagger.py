@@ -45,7 +45,8 @@ def train_tagger(
         texts = augmenter.epoch(0)
         encoder.prepare([article.text for article, _ in texts])
         sample = [article.text for article, _ in texts[:: len(texts) // 500 + 1]]
-        network.spread[:], network.centre[:] = torch.std_mean(encoder(sample, tokenize(sample)), 0)
+        (states,) = encoder(sample, tokenize(sample))
+        network.spread[:], network.centre[:] = torch.std_mean(states, 0)
     conventions = nn.Embedding(len(CONVENTIONS), network.width, padding_idx=NEWSPAPER)
     conventions.weight.data.zero_()
     parameters = [*network.parameters(), *conventions.parameters()]
@@ -87,6 +88,6 @@ def tagging_loss(
         if offsets is not None:
             states = states + nn.functional.embedding(torch.tensor(tokens.texts)[token_at], offsets)
         if encoder:
-            states = states + network.adapt(encoder(texts, tokens)[token_at])
+            states = states + network.adapt(torch.cat([*encoder(texts, tokens)])[token_at])
         scores = network(states, attached, present).index_select(0, places)
     return nn.functional.cross_entropy(scores.float(), torch.from_numpy(labels))

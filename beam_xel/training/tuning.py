@@ -82,11 +82,16 @@ def tune_model(
     else:
         tag = Annotator(model, kb, None, encoder).annotate
         documents, held_out = (with_guessed_types(d, tag(d), kb) for d in (documents, held_out))
-    if any(m.entity for d in documents for article in d.articles for m in article.mentions):
-        links = with_links(model.links, documents)
-        linker = tune_linker(model.linker, links, documents, held_out, kb)
-        model = replace(model, linker=linker, links=links)
-    return model
+    return tune_links(model, documents, held_out, kb)
+
+
+def tune_links(
+    model: Model, documents: Sequence[Document], held_out: Sequence[Document], kb: KnowledgeBase
+) -> Model:
+    if not any(m.entity for d in documents for article in d.articles for m in article.mentions):
+        return model
+    links = with_links(model.links, documents)
+    return replace(model, linker=tune_linker(model.linker, links, documents, held_out, kb), links=links)
 
 
 def tune_tagger(

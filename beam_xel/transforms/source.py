@@ -17,7 +17,7 @@ from beam_xel.folders import cache_folder, replacing
 from beam_xel.index.corrections import is_in_step
 from beam_xel.index.engine import Engine
 from beam_xel.kb.pack import KnowledgeBase
-from beam_xel.kb.starter import starter_folder
+from beam_xel.kb.starter import open_kb
 from beam_xel.language import chosen_language
 from beam_xel.model import model_folder, model_hash
 
@@ -40,11 +40,13 @@ class AnnotatorSource:
         model: str | Path | None = None,
         kb: str | Path | None = None,
         language: str | None = None,
+        device: str | None = None,
     ) -> None:
         # Whole paths, because workers and later runs have other working folders.
         if model and model_folder(model) == Path(model):  # not a bundled model's name
             model = Path(model).absolute()
         self.language = chosen_language(language)
+        self.device = device  # only a worker can tell whether it has one
         self.model = str(model) if model else None
         self.kb = str(Path(kb).absolute()) if kb else None
         if re.search("[\ud800-\udfff]", f"{self.model}{self.kb}"):
@@ -65,7 +67,7 @@ class AnnotatorSource:
         return f"{model}/{known}/{self.language or 'detected'}"
 
     def open_kb(self) -> KnowledgeBase:
-        return KnowledgeBase(self.kb or starter_folder())
+        return open_kb(self.kb)
 
     def staged(self, location: str) -> "AnnotatorSource":
         """The same, for workers that don't see our folders but can all read `location`."""
@@ -88,7 +90,7 @@ class AnnotatorSource:
         from beam_xel.annotator import Annotator  # only workers need torch
 
         model, kb = map(_fetch, self._staged) if self._staged else (self.model, self.kb)
-        annotator = Annotator.load(model, kb, self.language)
+        annotator = Annotator.load(model, kb, self.language, self.device)
         if _hashes(model, annotator.kb) != self.pin():
             raise BeamXelError(
                 "A worker found another model or knowledge base than the job began with. If you "

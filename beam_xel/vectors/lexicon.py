@@ -10,7 +10,7 @@ from beam_xel.arrays import Floats
 from beam_xel.row_cache import RowCache
 from beam_xel.spelling import fold
 
-CACHED_WORDS = 200_000
+CACHED_WORDS = 120_000
 _STOP_WORD_RARITY = 0.42  # The commonest 200 or so words of a language lie below.
 Lexicon = RowCache[str]
 

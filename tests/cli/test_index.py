@@ -238,6 +238,11 @@ def test_a_failed_job_reports_what_it_stored_and_why_it_ended(delivery, tmp_path
     assert "nowhere" in index("nowhere", tmp_path / "index", status=1)["error"]
 
 
+def test_a_device_that_the_worker_lacks_is_named(delivery, tmp_path):
+    report = index(delivery, tmp_path / "index", "--device", "cuda:99", status=1)
+    assert "cuda:99 is not available" in report["error"]
+
+
 def test_an_unreachable_server_fails_before_the_sources_are_looked_at():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
