@@ -29,7 +29,13 @@ _BATCH_CHARACTERS = 250_000
 class Annotator:
     """Finds and links names. Its caches make it unsafe to share between threads."""
 
-    def __init__(self, model: Model, kb: KnowledgeBase, language: str | None = None, encoder: Encode | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        kb: KnowledgeBase,
+        language: str | None = None,
+        encoder: Encode | None = None,
+    ) -> None:
         check_same_space(model.space_hash, kb)
         self.language = chosen_language(language)
         lexicon = open_lexicon(bundled_space())

@@ -16,6 +16,8 @@ _STRETCHES = 12
 _STRETCH_LENGTH = 300
 # Below this many bytes of letters, a heading or a list of names passes for any language.
 _ENOUGH_TEXT = 80
+_SHORT_TEXT = 200
+_FEWEST_LETTERS = 10
 # Clean prose has about 800, and noise under 250.
 _LEGIBLE_STRENGTH = 300
 # In Latin letters the detector can't tell these apart, even on whole pages.
@@ -61,6 +63,8 @@ def detect_languages(document: Document) -> list[str | None]:
     main, main_declared = _commonest(read), _commonest(declared)
     if sum(map(len, samples)) < _ENOUGH_TEXT:
         main = main_declared or main
+    if not main_declared and sum(map(len, samples)) < _SHORT_TEXT:
+        main = _guess_short(" ".join(samples)) or main
     main = main or main_declared
 
     return [
@@ -92,6 +96,15 @@ def _guess(sample: str, declared: str | None) -> tuple[str | None, int]:
     )
     _, detected, _, score = ranking[0]
     return _code(detected, sample, declared), round(score * size / (len(sample) + 1))
+
+
+def _guess_short(sample: str) -> str | None:
+    """This detector is far better on one sentence, but slower, and takes a second to load."""
+    if sum(map(str.isalpha, sample)) < _FEWEST_LETTERS:
+        return None
+    import py3langid
+
+    return _code(py3langid.classify(sample)[0], sample, None)
 
 
 def _holds(

@@ -9,7 +9,12 @@ from beam_xel.cli.evaluate_tuning import ablation, tuning
 from beam_xel.cli.evaluate_vectors import relatedness, translation
 
 
-@click.group(commands=[*(ablation, english, files, inflection, linking), *(noise, recognition, relatedness, translation, tuning)])
+@click.group(
+    commands=[
+        *(ablation, english, files, inflection, linking),
+        *(noise, recognition, relatedness, translation, tuning),
+    ]
+)
 def evaluate() -> None:
     """Score a model, a file of predictions, the entity vectors or the word space.
 

@@ -61,7 +61,10 @@ def linking(
     else:
         sets = splits.read_splits(data, splits.VALIDATION if validation else splits.REPORTED)
     rows = progress_bar(sets.items(), unit="set")
-    print_table("Set", {name: linking_measures(gold, predict(annotator, gold), own_types) for name, gold in rows})
+    print_table(
+        "Set",
+        {name: linking_measures(gold, predict(annotator, gold), own_types) for name, gold in rows},
+    )
 
 
 @click.command()

@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from beam_xel.cli.options import SOME_REJECTED, device_option, kb_option, language_option, model_option
+from beam_xel.cli.options import (
+    SOME_REJECTED,
+    device_option,
+    kb_option,
+    language_option,
+    model_option,
+)
 from beam_xel.cli.terminal import counted, utf8
 from beam_xel.document import Rejected
 from beam_xel.errors import BeamOptionError, BeamXelError

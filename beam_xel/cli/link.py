@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING
 import click
 
 from beam_xel.cli.link_explained import print_explained
-from beam_xel.cli.options import SOME_REJECTED, device_option, kb_option, language_option, model_option
+from beam_xel.cli.options import (
+    SOME_REJECTED,
+    device_option,
+    kb_option,
+    language_option,
+    model_option,
+)
 from beam_xel.cli.terminal import counted, harmless
 from beam_xel.document import Document, Entity, Mention, Rejected
 from beam_xel.errors import BeamXelError, UnreadableError
@@ -44,7 +50,9 @@ if TYPE_CHECKING:
 @click.option(
     "--gold-mentions", is_flag=True, help="Link the names that the HIPE TSV or ALTO tags already."
 )
-@click.option("--explain", is_flag=True, help="Show each name's candidates, and what spoke for each.")
+@click.option(
+    "--explain", is_flag=True, help="Show each name's candidates, and what spoke for each."
+)
 @click.pass_context
 def link(
     context: click.Context,
@@ -90,7 +98,11 @@ def link(
 
     from beam_xel.annotator import Annotator
 
-    run = _Run(Annotator.load(model, kb, language, device), "explained" if explain else format, gold_mentions)
+    run = _Run(
+        Annotator.load(model, kb, language, device),
+        "explained" if explain else format,
+        gold_mentions,
+    )
     for text in [*texts, *([None] if "-" in sources else [])]:
         run.link_text(text)
     run.reject([ref for ref in found if isinstance(ref, Rejected)])

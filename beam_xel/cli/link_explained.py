@@ -19,7 +19,9 @@ _LEAST_WEIGHT = 0.25
 def print_explained(annotator: "Annotator", documents: Sequence[Document], given: bool) -> None:
     for article, mention, candidates in annotator.explain(documents, given):
         text, start, end = article.text, mention.start, mention.end
-        quoted = f"{text[max(start - _AROUND, 0) : start]}[{text[start:end]}]{text[end : end + _AROUND]}"
+        quoted = (
+            f"{text[max(start - _AROUND, 0) : start]}[{text[start:end]}]{text[end : end + _AROUND]}"
+        )
         lines = [
             " ".join(quoted.split()),
             f"  {mention.tag or mention.type}, {mention.entity or 'NIL'}, "
@@ -42,7 +44,10 @@ def _described(entity: Entity | None, annotator: "Annotator") -> str:
 
 
 def _reasons(candidate: "Candidate") -> list[str]:
-    details = {"spelling": candidate.name and f'"{candidate.name}"', "context": ", ".join(candidate.words)}
+    details = {
+        "spelling": candidate.name and f'"{candidate.name}"',
+        "context": ", ".join(candidate.words),
+    }
     weighty = sorted(candidate.reasons.items(), key=lambda reason: -abs(reason[1]))
     lines = []
     for side, sign in (("for", 1), ("against", -1)):

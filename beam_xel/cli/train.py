@@ -34,7 +34,7 @@ from beam_xel.cli.terminal import show_training
 @click.option("--linked", metavar="FILE...", multiple=True, type=FILE,
               help="Train the linker on these HIPE, AIDA or WikiANN files instead.")  # fmt: skip
 @click.option("--accurate", type=click.Path(path_type=Path), metavar="DIR",
-              help="First train the accurate model into DIR, and have it teach the fast one.")  # fmt: skip
+              help="First train the accurate model into DIR, to teach the fast one.")  # fmt: skip
 @work_option
 @device_option
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The model's folder.")

@@ -57,7 +57,9 @@ def tune(
     # The scores are of a model that has seen nothing of the held-out text.
     replace(after, links=with_links(after.links, held_out)).save(out)
     table = {
-        name: linking_measures(held_out, predict(Annotator(own, knowledge, None, encoder), held_out), True)
+        name: linking_measures(
+            held_out, predict(Annotator(own, knowledge, None, encoder), held_out), True
+        )
         for name, own in (("before", before), ("after", after))
     }
     print_table("Held out", table, with_mean=False)

@@ -36,7 +36,9 @@ def look_up(
 
     def linked(article: Article) -> Article:
         keys = (name_key(article.text[m.start : m.end]) for m in article.mentions)
-        mentions = (replace(m, entity=link(key)) for m, key in zip(article.mentions, keys, strict=True))
+        mentions = (
+            replace(m, entity=link(key)) for m, key in zip(article.mentions, keys, strict=True)
+        )
         return replace(article, mentions=tuple(mentions))
 
     return [replace(d, articles=tuple(map(linked, d.articles))) for d in documents]

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from beam_xel.document import Article, Document, EntityType, Mention
+from beam_xel.document import Article, Document, EntityType, Mention, MentionType
 from beam_xel.errors import UnreadableError
 
 _TAG, _LINK, _FLAGS = "NE-COARSE-LIT", "NEL-LIT", "MISC"
@@ -134,6 +134,7 @@ def _document(section: _Section, name: str, number: int) -> Document:
 
 
 def _mentions(section: _Section, spans: list[tuple[int, int]]) -> list[Mention]:
+    """A mention has confidence 0 where the file gives it neither a link nor NIL."""
     mentions: list[Mention] = []
     open_name = ""
     for (_, row), (start, end) in zip(section.rows, spans, strict=True):
@@ -144,7 +145,8 @@ def _mentions(section: _Section, spans: list[tuple[int, int]]) -> list[Mention]:
             link = row[_LINK].split("|")[0].strip()
             entity = None if link.upper() in ("NIL", "_", "-", "") else link
             tag = None if name.lower() in _BASIC_TYPES else name
-            kind, is_stated = _TYPES.get(name.lower(), "MISC"), entity or link.upper() == "NIL"
+            kind: MentionType = _TYPES.get(name.lower(), "MISC")
+            is_stated = entity or link.upper() == "NIL"
             mentions.append(Mention(start, end, kind, entity, 1.0 if is_stated else 0.0, tag))
         open_name = name.lower()
     return mentions

@@ -14,7 +14,8 @@ from beam_xel.linking.matching import Matcher, Matches, forbidden_links
 from beam_xel.linking.wording import Name
 
 POOL = 30
-NAME_FEATURES = {"spelling": 26, "usage": 8, "fame": 2, "type": 7}
+FEATURE_SCALE = 30
+NAME_FEATURES = {"spelling": 28, "usage": 8, "fame": 2, "type": 7}
 _MISC = MENTION_TYPES.index("MISC")
 
 # A rough log prior. It only picks the candidates; the network weighs the features anew.
@@ -23,7 +24,7 @@ _PRIOR_WEIGHTS = {
     **{"own_anchor_share": 1.0, "wrong_type": -3.5, "no_type": -1.0, "share_kept": 3.0},
     **{"drops_initial": -1.5, "drops_given_name": -2.0, "drops_right": -1.0, "inflected": -0.7},
     **{"near": -0.7, "difference": -1.5, "looks_unlike": -1.0},
-    **{"completed": -3.0, "abbreviated": -2.5},
+    **{"completed": -3.0, "abbreviated": -2.5, "regularly_inflected": -0.3},
 }
 
 
@@ -32,7 +33,7 @@ class Pool(NamedTuple):
 
     rows: Integers  # of the knowledge base, or -1
     priors: Floats
-    features: Floats
+    features: NDArray[np.int8]  # times FEATURE_SCALE, to keep the cache small
     vouched: NDArray[np.bool_]  # A correction gives the candidate just this name.
     names: Integers  # the number of the name that matched, or -1
     plain: Integers  # the row that was first before any was promoted
@@ -110,10 +111,11 @@ def find_candidates(names: list[Name], kb: KnowledgeBase, matcher: Matcher) -> P
         return table
 
     rows = by_slot(entities[order], -1)
+    columns = np.stack([values[order] for values in features.values()], 1, dtype=np.float32)
     return Pool(
         rows,
         by_slot(priors[order].astype(np.float32)),
-        by_slot(np.stack([values[order] for values in features.values()], 1, dtype=np.float32)),
+        by_slot(np.rint(columns * FEATURE_SCALE).clip(-127, 127).astype(np.int8)),
         by_slot((vouched & _is_whole_name(features))[order]),
         by_slot(matches.names[match[order]], -1),
         rows[:, 0].copy(),

@@ -22,12 +22,14 @@ _PAIRS_A_BATCH = 4 * WINDOW**2  # More would overflow the processor's cache.
 Potentials = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
 
-def joint_scores(unary: torch.Tensor, texts: Integers, potentials: Potentials) -> torch.Tensor:
+def joint_scores(
+    unary: torch.Tensor, texts: Integers, potentials: Potentials, iterations: int = ITERATIONS
+) -> torch.Tensor:
     """The log beliefs in each mention's states, after messages from the rest of its window."""
     places, beliefs = [], []
     for members in map(torch.from_numpy, windows(texts)):
         present = members >= 0
-        own = propagate(unary[members], potentials(members, present))
+        own = propagate(unary[members], potentials(members, present), iterations)
         places.append(members[present])
         beliefs.append(own[present])
     return torch.cat(beliefs)[torch.cat(places).argsort()]

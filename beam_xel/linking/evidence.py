@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from beam_xel.arrays import Floats, Integers, spread, starts_of, unit_rows
+from beam_xel.arrays import Floats, Integers
 from beam_xel.document import ENTITY_TYPES
 from beam_xel.kb.pack import NO_TYPE, NO_YEAR, KnowledgeBase
-from beam_xel.linking.candidates import NAME_FEATURES, Pool, find_candidates
+from beam_xel.linking.candidates import FEATURE_SCALE, NAME_FEATURES, Pool, find_candidates
+from beam_xel.linking.context import context_of, nearest_sums, wording_vectors
 from beam_xel.linking.coreference import resolve_people
 from beam_xel.linking.matching import Matcher, forbidden_links
 from beam_xel.linking.memory import MEMORY_FEATURES, Link, Memory
@@ -25,7 +26,6 @@ from beam_xel.vectors.lexicon import Lexicon, telling_words
 # How many columns of the features tell of each thing.
 FEATURES = NAME_FEATURES | SETTING_FEATURES | {"record": 7, "annotations": MEMORY_FEATURES}
 CANDIDATES = 7
-CONTEXT_WORDS = 50  # on each side
 _PRUNING_WORDS = 25
 _KEPT_BY_CONTEXT = 3
 _CACHED_NAMES = 20_000
@@ -95,7 +95,7 @@ class EvidenceGatherer:
         kept = np.flatnonzero((pool.rows >= 0).any(1))
         owners, firsts, stops = owners[kept], spans.firsts[kept], spans.stops[kept]
         words, rarity = self._lexicon(tokens.vocabulary)
-        context = _context(tokens, telling_words(tokens.vocabulary, words, rarity), firsts, stops)
+        context = context_of(tokens, telling_words(tokens.vocabulary, words, rarity), firsts, stops)
         chosen = kept[:, None], self._prune(pool.rows[kept], pool.priors[kept], words, context)
         entities, plain = pool.rows[chosen], pool.plain[kept]
 
@@ -119,8 +119,8 @@ class EvidenceGatherer:
         if self._memory:
             own = [(recalled[at], kinds[at].tag or kinds[at].type, own_settings[at]) for at in kept]
             remembered = self._memory.describe(own, entities, countries, state_shift)
-        features = [
-            pool.features[chosen],
+        features: list[np.ndarray] = [
+            pool.features[chosen] / np.float32(FEATURE_SCALE),
             fit_to_setting(facts, points, years, on_globe(*homes.T)[owners]),
             np.stack(np.broadcast_arrays(*of_record), -1, dtype=np.float32),
             remembered,
@@ -133,7 +133,7 @@ class EvidenceGatherer:
             np.concatenate(features, axis=-1),
             self._vectors(entities),
             *(points, countries, facts["parent"].astype(np.intp), context, words),
-            _wording(tokens, words, rarity, firsts, stops),
+            wording_vectors(tokens, words, rarity, firsts, stops),
             pool.vouched[chosen] & (entities >= 0),
         )
         return Evidence(*map(torch.from_numpy, arrays))
@@ -161,9 +161,7 @@ class EvidenceGatherer:
         """The slots to keep: the best few by the nearest words, and the rest by prior."""
         ranks = np.where(rows >= 0, priors, -np.inf)
         many = np.flatnonzero((rows >= 0).sum(1) > CANDIDATES)
-        nearest = context[many].reshape(-1, 2, CONTEXT_WORDS)[..., :_PRUNING_WORDS]
-        nearest = nearest.reshape(-1, 2 * _PRUNING_WORDS)
-        topics = _sums(words, nearest.clip(0).ravel(), np.full(len(many), nearest.shape[1]), (nearest >= 0).ravel())
+        topics = nearest_sums(context[many], words, _PRUNING_WORDS)
         fits = np.einsum("mcd,md->mc", self._vectors(rows[many]).astype(np.float32), topics)
         best = np.argsort(np.where(rows[many] >= 0, -fits, np.inf), kind="stable")
         ranks[many[:, None], best[:, :_KEPT_BY_CONTEXT]] = np.inf
@@ -181,7 +179,9 @@ class EvidenceGatherer:
 
 
 def _repeats(texts: Integers, readings: Integers) -> Integers:
-    _, groups, counts = np.unique((texts << 32) + readings + 1, return_inverse=True, return_counts=True)
+    _, groups, counts = np.unique(
+        (texts << 32) + readings + 1, return_inverse=True, return_counts=True
+    )
     return np.where(readings < 0, 1, counts[groups])
 
 
@@ -189,46 +189,3 @@ def _nested(entities: Integers, parents: Integers) -> tuple[np.ndarray, np.ndarr
     """Which candidates hold a namesake, as a canton its town, and which lie in one."""
     holds = (entities[:, :, None] == parents[:, None]) & (entities >= 0)[..., None]
     return holds.any(2), holds.any(1)
-
-
-def _wording(
-    tokens: Tokens, words: Floats, rarity: Floats, firsts: Integers, stops: Integers
-) -> Floats:
-    """A name's common words, such as a title or `river`, say what sort of thing it is."""
-    lengths = stops - firsts
-    positions, owners = spread(firsts, lengths)
-    forms, is_word = tokens.forms[positions], (tokens.ends - tokens.starts)[positions] > 1
-    rare, common = rarity[forms] ** 2, (1 - rarity[forms]) * (lengths > 1)[owners]
-    return np.stack([unit_rows(_sums(words, forms, lengths, w * is_word)) for w in (rare, common)], 1)
-
-
-def _sums(words: Floats, forms: Integers, lengths: Integers, weights: np.ndarray) -> Floats:
-    """The weighted sum of the vectors in each run of forms."""
-    return torch.nn.functional.embedding_bag(
-        *map(torch.from_numpy, (forms, words, starts_of(lengths))),
-        mode="sum",
-        per_sample_weights=torch.from_numpy(weights.astype(np.float32)),
-    ).numpy()
-
-
-def _context(tokens: Tokens, is_telling: np.ndarray, firsts: Integers, stops: Integers) -> Integers:
-    """The nearest words around each mention that are no stop words."""
-    telling = np.flatnonzero(is_telling[tokens.forms])
-    around = _window(
-        np.searchsorted(telling, firsts),
-        np.searchsorted(telling, stops),
-        tokens.texts[firsts],
-        tokens.texts[telling],
-        CONTEXT_WORDS,
-    )
-    return np.append(tokens.forms[telling], -1)[around]
-
-
-def _window(
-    firsts: Integers, stops: Integers, texts: Integers, item_texts: Integers, reach: int
-) -> Integers:
-    """The items before and after each range, or -1 past the ends of its text."""
-    steps = np.arange(reach)
-    places = np.hstack([firsts[:, None] - 1 - steps, stops[:, None] + steps])
-    places[(places < 0) | (places >= len(item_texts))] = -1
-    return np.where(np.append(item_texts, -1)[places] == texts[:, None], places, -1)

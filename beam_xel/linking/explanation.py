@@ -49,7 +49,9 @@ def explain(
                 round(float(chances[at, slot]), 3),
                 gatherer.name_of(int(evidence.names[at, slot])),
                 {reason: round(own[at][slot], 2) for reason, own in weights.items()},
-                [*dict.fromkeys(tokens.vocabulary[f] for f in telling[at][slot] if f >= 0)][:_WORDS_SHOWN],
+                [*dict.fromkeys(tokens.vocabulary[f] for f in telling[at][slot] if f >= 0)][
+                    :_WORDS_SHOWN
+                ],
             )
             for slot, row in enumerate(rows)
             if row >= 0

@@ -13,7 +13,7 @@ from beam_xel.arrays import Floats, Integers, lengths_of, starts_of
 from beam_xel.kb.names import name_key
 from beam_xel.kb.pack import WORD_ROLES, KnowledgeBase
 from beam_xel.linking import wording
-from beam_xel.linking.inflection import word_forms
+from beam_xel.linking.inflection import INFLECTING, word_forms
 from beam_xel.linking.well_known import WellKnownPlaces
 from beam_xel.linking.wording import Name, name_parts, name_words
 from beam_xel.vectors.lexicon import Lexicon
@@ -21,6 +21,7 @@ from beam_xel.vectors.lexicon import Lexicon
 _LEAST_SIMILARITY = 0.55
 _NEAR_BASE_FORMS = 2
 _MOST_COMPLETIONS = 10
+_AGREEING = INFLECTING | {"de"}
 _REGNAL_NUMBERS = ("i", "ii", "iii", "iv", "v")
 _FRENCH_ARTICLES = ("la", "le", "les")
 
@@ -72,6 +73,8 @@ class Matcher:
         number_of, found = self._kb.names.get, False
         for first, stop, lead, skips in name_parts(words, name.type):
             keys = [lead + last for last in word_forms(words[stop - 1], name.language)]
+            if name.type != "PER" and 1 < stop - first < 4 and name.language in _AGREEING:
+                keys += self._agreeing(words[first:stop], name.language)
             hits = 0
             for guess, key in enumerate(keys):
                 if (number := number_of(key)) is not None:
@@ -86,6 +89,20 @@ class Matcher:
                     for guess, key in enumerate(keys[: 1 if hits else 1 + _NEAR_BASE_FORMS])
                 ]
             found |= hits > 0
+
+    def _agreeing(self, words: list[str], language: str | None) -> list[str]:
+        """Keys in which the first word has lost its ending too: Novem mestu, Novo mesto."""
+        first, *middle, last = words
+        leads = [form + " " for form in word_forms(first, language)[1:]]
+        for forms in (word_forms(word, language) for word in middle):
+            leads = [
+                f"{lead}{form} " for lead in filter(self._begins_name, leads) for form in forms
+            ]
+        lasts = word_forms(last, language)
+        return [lead + form for lead in filter(self._begins_name, leads) for form in lasts]
+
+    def _begins_name(self, lead: str) -> bool:
+        return next(self._kb.pack.names.iterkeys(lead), None) is not None
 
     def _longer(self, owner: int, name: Name, words: list[str]) -> Iterator[_Match]:
         """Names of which the mention is only a part: Lyme Regis, Nicholas II, Switzerland."""
@@ -180,8 +197,11 @@ def _describe(
 
     # A title may begin many names in the knowledge base, and is still no given name.
     given_name *= [word not in wording.TITLES for word in all_words]
-    unexplained = [word not in wording.TITLES and word not in wording.PARTICLES for word in all_words]
+    unexplained = [
+        word not in wording.TITLES and word not in wording.PARTICLES for word in all_words
+    ]
     unexplained_before = np.append(0, np.cumsum(unexplained))
+    inflects = np.array([name.language in INFLECTING for name in names], bool)[owners]
     is_person = np.array([name.type == "PER" for name in names], bool)[owners]
     features = {
         "drops_left": drops_left,
@@ -200,13 +220,16 @@ def _describe(
         "begins_with_initial": initial[begins + firsts],
         "length": np.log(lengths) - 2,
         "skips_middle": skips,
-        "inflected": inflected,
+        "inflected": inflected * ~inflects,
+        "regularly_inflected": inflected * inflects,
+        "in_inflecting_language": inflects,
         "near": similarity < 1,
         "difference": (1 - similarity) * 4,
         "looks_unlike": np.sqrt(deleted),
         "completed": completed,
         "abbreviated": abbreviated,
-        "drops_only_titles": drops_left & (unexplained_before[begins + firsts] == unexplained_before[begins]),
+        "drops_only_titles": drops_left
+        & (unexplained_before[begins + firsts] == unexplained_before[begins]),
         "womans_title": among(wording.WOMENS_TITLES),
         "plain_title": among(wording.PLAIN_TITLES),
         "high_title": among(wording.HIGH_TITLES),

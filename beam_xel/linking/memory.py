@@ -73,8 +73,8 @@ class Memory:
     ) -> None:
         self._links, self._kb = links, kb
         linked = dict.fromkeys(link.entity for link in links if link.entity)
-        self.outside_ids = [id for id in linked if kb.row_of(id) is None]
-        rows = {id: kb.row_of(id) for id in linked}
+        rows = {id: row for id in linked if (row := kb.row_of(id)) is not None}
+        self.outside_ids = [id for id in linked if id not in rows]
         rows.update((id, row) for row, id in enumerate(self.outside_ids, len(kb)))
         self._answers = [_NIL if link.entity is None else rows[link.entity] for link in links]
         self._recall = lru_cache(_CACHED_NAMES)(self._recall_anew)
@@ -93,7 +93,9 @@ class Memory:
         self._keys = [key for key in self._by_key if isinstance(key, str)]
         self._near = near_entries(self._keys, 0, with_edits=True), np.arange(len(self._keys))
 
-    def suggest(self, pool: Pool, names: Sequence[Name], settings: Sequence[Setting]) -> list[Recalled]:
+    def suggest(
+        self, pool: Pool, names: Sequence[Name], settings: Sequence[Setting]
+    ) -> list[Recalled]:
         """Puts the remembered entities into the pool. Returns what `describe` needs."""
         recalled = []
         for at, (name, setting) in enumerate(zip(names, settings, strict=True)):
@@ -114,10 +116,16 @@ class Memory:
         for at, (own, kind, setting) in enumerate(mentions):
             tally = self._tally_without(setting.forgotten)
             totals = np.sum([np.zeros(_WAYS + 1), *own.values()], 0)[:_WAYS]
-            for slot, (row, country) in enumerate(zip(rows[at].tolist(), countries[at].tolist(), strict=True)):
+            for slot, (row, country) in enumerate(
+                zip(rows[at].tolist(), countries[at].tolist(), strict=True)
+            ):
                 if row in own:
                     *weights, likeness = own[row]
-                    features[at, slot, :7] = *(weights / (totals + 0.5)), *np.log1p(weights), likeness
+                    features[at, slot, :7] = (
+                        *(weights / (totals + 0.5)),
+                        *np.log1p(weights),
+                        likeness,
+                    )
                 if row >= 0:
                     features[at, slot, 7:9] = (
                         math.log1p(tally(row)) / 2,

@@ -19,6 +19,7 @@ _GISTS = 3
 # How many of the scorers' inputs tell of each thing.
 INPUTS = FEATURES | {"prior": 2, "title": 2 + _GISTS, "context": 1 + _GISTS, "neighbours": 3}
 _HIDDEN = 64
+_ITERATIONS = 4  # The paper's ten score the same, and take longer.
 _FAR_KM = 20_000
 
 
@@ -45,7 +46,9 @@ class Scorer(nn.Module):
         return (self.linear(features) + self.correction(features))[..., 0]
 
     def chances(self, features: torch.Tensor, absent: torch.Tensor) -> torch.Tensor:
-        scores = features.new_full(absent.shape, NEVER).masked_scatter(~absent, self(features[~absent]))
+        scores = features.new_full(absent.shape, NEVER).masked_scatter(
+            ~absent, self(features[~absent])
+        )
         return with_nil(scores).log_softmax(1)
 
 
@@ -58,9 +61,13 @@ def unit_vectors(evidence: Evidence) -> torch.Tensor:
     return evidence.vectors.float().mul_(scale)
 
 
-def context_words(evidence: Evidence) -> tuple[torch.Tensor, torch.Tensor]:
-    """Their vectors, and where a text has too few."""
-    return nn.functional.embedding(evidence.context.clamp(min=0), evidence.words), evidence.context < 0
+def _topics(evidence: Evidence) -> torch.Tensor:
+    """The mean of each mention's context words, which is shorter where they are few."""
+    present = (evidence.context >= 0).float()
+    weights = present / (present.sum(1, keepdim=True) + 5)
+    return nn.functional.embedding_bag(
+        evidence.context.clamp(min=0), evidence.words, mode="sum", per_sample_weights=weights
+    )
 
 
 def log_priors(evidence: Evidence) -> torch.Tensor:
@@ -84,11 +91,9 @@ class LinkerNetwork(nn.Module):
     def alone(self, evidence: Evidence) -> Scores:
         """Each mention without its neighbours."""
         absent, vectors = evidence.entities < 0, unit_vectors(evidence)
-        words, no_word = context_words(evidence)
         # Unit vectors' products are small: bring them to the scale of the other inputs.
         a, b, _ = 4 * (1 + self.diagonals)
-        word_parts = attend(vectors, absent, words, no_word, a, b)
-        topic = ((~no_word).float()[:, None] @ words)[:, 0] / ((~no_word).sum(1, keepdim=True) + 5)
+        word_parts = attend(evidence, vectors, a, b)
         priors = log_priors(evidence)[..., None]
         inputs = [
             evidence.features,
@@ -97,7 +102,7 @@ class LinkerNetwork(nn.Module):
             2 * vectors @ evidence.wording.mT,
             (evidence.wording[:, 1] @ self.gists[0])[:, None].expand(*absent.shape, -1),
             word_parts.sum(-1, keepdim=True),
-            (4 * topic @ self.gists[1])[:, None].expand(*absent.shape, -1),
+            (4 * _topics(evidence) @ self.gists[1])[:, None].expand(*absent.shape, -1),
         ]
         features = torch.cat(inputs, -1)
         local = self.local.chances(features, absent)
@@ -105,12 +110,19 @@ class LinkerNetwork(nn.Module):
 
     def forward(self, evidence: Evidence) -> Scores:
         local, _, features, word_parts = self.alone(evidence)
-        absent, vectors = evidence.entities < 0, nn.functional.pad(unit_vectors(evidence), (0, 0, 0, 1))
+        absent, vectors = (
+            evidence.entities < 0,
+            nn.functional.pad(unit_vectors(evidence), (0, 0, 0, 1)),
+        )
         potentials = partial(self._potentials, evidence, vectors)
-        beliefs = joint_scores(local, evidence.texts.numpy(), potentials)
+        beliefs = joint_scores(local, evidence.texts.numpy(), potentials, _ITERATIONS)
         odds, before = (scores[:, :-1] - scores[:, -1:] for scores in (beliefs, local))
         shift = (odds - before).masked_fill(absent, 0)
-        neighbours = [shift, shift - (shift * local[:, :-1].exp()).sum(1, keepdim=True), beliefs[:, :-1].exp()]
+        neighbours = [
+            shift,
+            shift - (shift * local[:, :-1].exp()).sum(1, keepdim=True),
+            beliefs[:, :-1].exp(),
+        ]
         features = torch.cat([features, torch.stack(neighbours, -1)], -1)
         return Scores(local, self.joint.chances(features, absent), features, word_parts)
 
@@ -124,14 +136,20 @@ class LinkerNetwork(nn.Module):
         def both(values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
             """NIL and what is unknown become NaN, which equals nothing."""
             own = values[members].float()
-            return paired(nn.functional.pad(own.masked_fill(own < 0, torch.nan), (0, 1), value=torch.nan))
+            return paired(
+                nn.functional.pad(own.masked_fill(own < 0, torch.nan), (0, 1), value=torch.nan)
+            )
 
         # A repeated name is no second witness for its own likeliest reading.
         plain = evidence.plain[members]
-        everywhere = pair_weights(present) * ((plain[:, :, None] != plain[:, None]) | (plain < 0)[:, None])
+        everywhere = pair_weights(present) * (
+            (plain[:, :, None] != plain[:, None]) | (plain < 0)[:, None]
+        )
         steps = torch.arange(members.shape[1])
         nearby = (everywhere > 0) / (steps[:, None] - steps).abs().clamp(min=1)
-        weights = torch.einsum("rk,rwij->kwij", self.geography, torch.stack([everywhere, nearby]))[:, :, None, None]
+        weights = torch.einsum("rk,rwij->kwij", self.geography, torch.stack([everywhere, nearby]))[
+            :, :, None, None
+        ]
 
         (entity, other), (parent, other_parent) = both(evidence.entities), both(evidence.parents)
         points = nn.functional.pad(evidence.points[members], (0, 0, 0, 1), value=torch.nan)
@@ -142,17 +160,23 @@ class LinkerNetwork(nn.Module):
             _nearness(points),
         )
         own = vectors[members]
-        scores = pair_products(own * (4 * (1 + self.diagonals[2])), own).contiguous() * everywhere[:, None, None]
+        scores = (
+            pair_products(own * (4 * (1 + self.diagonals[2])), own).contiguous()
+            * everywhere[:, None, None]
+        )
         for relation, weight in zip(related, weights, strict=True):
             scores = torch.addcmul(scores, relation.float(), weight)
         return scores
 
 
 def _nearness(points: torch.Tensor) -> torch.Tensor:
-    """For each pair, 1 / sqrt(1 + (distance / 200 km)²), by one product. Near 0 where a point is unknown."""
+    """For each pair, 1 / sqrt(1 + (distance / 200 km)²). Near 0 if a point is unknown."""
     known = ~points[..., :1].isnan()
     points = points.nan_to_num() / 200
     squares = torch.where(known, (points**2).sum(-1, keepdim=True), _FAR_KM**2) + 0.5
     ones = torch.ones_like(squares)
-    left, right = torch.cat([points, squares, ones], -1), torch.cat([-2 * points, ones, squares], -1)
+    left, right = (
+        torch.cat([points, squares, ones], -1),
+        torch.cat([-2 * points, ones, squares], -1),
+    )
     return pair_products(left, right).contiguous().rsqrt_()

@@ -50,7 +50,9 @@ class StatesOfTheDay:
         for country, states in _STATES.items():
             for state, first, last in map(str.split, states.split(",")):
                 if (row := kb.row_of(state)) is not None:
-                    self._rows.setdefault(kb.row_of(country), []).append((row, int(first), int(last)))
+                    self._rows.setdefault(kb.row_of(country), []).append(
+                        (row, int(first), int(last))
+                    )
 
     def __call__(self, country: int, year: int | None) -> int | None:
         """Both are rows of the knowledge base."""

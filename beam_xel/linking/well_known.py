@@ -6,7 +6,7 @@ Among all names these searches would be slow, and would nearly always find a wro
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -17,7 +17,7 @@ from beam_xel.document import ENTITY_TYPES
 from beam_xel.kb.names import LABEL, name_key, skeleton
 from beam_xel.kb.pack import KnowledgeBase
 
-_NAMES_SEARCHED = 300_000
+_NAMES_SEARCHED = 150_000
 _PLACES = 6000  # for each language
 _ABBREVIATED = 1000
 _FOUND = 3
@@ -52,16 +52,24 @@ class WellKnownPlaces:
                     for found in np.flatnonzero(edits[at] == least)[:_FOUND].tolist():
                         yield start + at, numbers[found], least
 
-    def _read(self, language: str | None) -> tuple[list[str], list[int], list[tuple[str, int, int]]]:
+    @cached_property
+    def _labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places' labels, the best-known first: each one's number and language."""
+        names = self._pack.names_by_rank[:_NAMES_SEARCHED].astype(np.intp)
+        uses, owners = self._pack.uses_of(names)
+        labels = np.flatnonzero(uses["role"] == LABEL)
+        entities = uses["entity"][labels]
+        is_place = self._pack.facts["type"][entities] == ENTITY_TYPES.index("LOC")
+        labels = labels[is_place][np.argsort(entities[is_place], kind="stable")]
+        return names[owners[labels]], uses["language"][labels]
+
+    def _read(
+        self, language: str | None
+    ) -> tuple[list[str], list[int], list[tuple[str, int, int]]]:
         """Skeletons and numbers, the best-known first; and the very best in alphabetical order."""
-        pack = self._pack
-        names = pack.names_by_rank[:_NAMES_SEARCHED].astype(np.intp)
-        uses, owners = pack.uses_of(names)
-        wanted = np.isin(pack.languages, (language or "en", "en"))[uses["language"]]
-        own = np.flatnonzero(wanted & (uses["role"] == LABEL))
-        own = own[pack.facts["type"][uses["entity"][own]] == ENTITY_TYPES.index("LOC")]
-        own = own[np.argsort(uses["entity"][own], kind="stable")]
-        numbers = list(dict.fromkeys(names[owners[own]].tolist()))[:_PLACES]
+        pack, (names, languages) = self._pack, self._labels
+        wanted = np.isin(pack.languages, (language or "en", "en"))[languages]
+        numbers = list(dict.fromkeys(names[wanted][: 3 * _PLACES].tolist()))[:_PLACES]
         keys = list(map(pack.names.restore_key, numbers))
         ordered = sorted(zip(keys, range(_ABBREVIATED), numbers, strict=False))
         return list(map(skeleton, keys)), numbers, ordered

@@ -60,7 +60,7 @@ class Encoder:
         torch.nn.Module.to(self._model, self._device).eval()
 
     def __call__(self, texts: Sequence[str], tokens: Tokens) -> Iterator[torch.Tensor]:
-        """For each token, the mean state of its subwords in each layer: in parts, to save memory."""
+        """For each token, the mean state of its subwords in each layer. In parts, for memory."""
         firsts = np.flatnonzero(places_in_runs(tokens.texts) % _TOKENS_A_PART == 0)
         lasts = np.append(firsts[1:], len(tokens))[: len(firsts)] - 1
         ranges = tokens.texts[firsts], tokens.starts[firsts], tokens.ends[lasts]

@@ -79,7 +79,9 @@ def encode_labels(spans: Spans, token_count: int) -> Integers:
     return labels
 
 
-def decode_spans(log_probabilities: Floats, texts: Integers, eagerness: float = 0, kinds: Kinds = BASIC_KINDS) -> Spans:
+def decode_spans(
+    log_probabilities: Floats, texts: Integers, eagerness: float = 0, kinds: Kinds = BASIC_KINDS
+) -> Spans:
     """The likeliest well-formed spans. None crosses from one text to the next.
 
     `eagerness` counts against O in the search, but not in the confidence.

@@ -45,7 +45,9 @@ class TaggerNetwork(nn.Module):
         """A copy for more kinds. Each new one starts as a less likely twin of its basic type."""
         twins = [Kind("ORG" if kind.type == "MISC" else kind.type) for kind in kinds]
         known = torch.tensor([kind in self.kinds for kind in kinds])
-        sources = [self.kinds.index(k if k in self.kinds else t) for k, t in zip(kinds, twins, strict=True)]
+        sources = [
+            self.kinds.index(k if k in self.kinds else t) for k, t in zip(kinds, twins, strict=True)
+        ]
         rows = [0, *(1 + 4 * source + part for source in sources for part in range(4))]
         weights = self.state_dict()
         for name in ("output.weight", "output.bias"):

@@ -1,5 +1,6 @@
 """Finds the names in a batch of tokens."""
 
+import copy
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import torch
 from beam_xel.arrays import Floats
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.row_cache import RowCache
+from beam_xel.tagging.encoder import has_bfloat16
 from beam_xel.tagging.features import describe_words
 from beam_xel.tagging.labels import Spans, decode_spans
 from beam_xel.tagging.network import GAP, REACH, TaggerNetwork
@@ -37,7 +39,11 @@ def lay_out(tokens: Tokens) -> Layout:
     places = REACH + np.arange(len(tokens)) + GAP * tokens.texts
     size = (places.max(initial=0) // _CHUNK + 1) * _CHUNK + 2 * REACH
     token_at, flags = np.zeros(size, np.intp), np.zeros((2, size), np.float32)
-    token_at[places], flags[0, places], flags[1, places] = np.arange(len(tokens)), tokens.attached, 1
+    token_at[places], flags[0, places], flags[1, places] = (
+        np.arange(len(tokens)),
+        tokens.attached,
+        1,
+    )
     return Layout(*map(torch.from_numpy, (tokens.forms[token_at], *flags, places, token_at)))
 
 
@@ -51,6 +57,9 @@ class Tagger:
     ) -> None:
         """An accurate network needs the transformer's `encoder`."""
         self._network, self._lexicon, self._kb = network, lexicon, kb
+        # The convolutions take a third of the time in 16 bits, where the processor has them.
+        self._precision = torch.bfloat16 if has_bfloat16() else torch.float32
+        self._convolutions = copy.deepcopy(network, {id(network.ngrams): None}).to(self._precision)
         self._encoder = encoder if network.accurate else None
         self._encode = RowCache(self._encode_new, CACHED_WORDS)
 
@@ -65,8 +74,9 @@ class Tagger:
             states = words.index_select(0, forms[seen])
             if adapted is not None:
                 states += adapted[token_at[seen]]
-            scores.append(self._network(states, attached[seen], present[seen])[REACH:-REACH])
-        token_scores = torch.cat(scores).index_select(0, places - REACH)
+            inputs = (own.to(self._precision) for own in (states, attached[seen], present[seen]))
+            scores.append(self._convolutions(*inputs)[REACH:-REACH])
+        token_scores = torch.cat(scores).index_select(0, places - REACH).float()
         if "\n" in tokens.vocabulary:  # No name holds a paragraph break.
             token_scores[tokens.forms == tokens.vocabulary.index("\n"), 0] = 1e3
         log_probabilities = token_scores.log_softmax(1).numpy()

@@ -9,9 +9,9 @@ from beam_xel.document import Article, EntityType
 from beam_xel.evaluation.columns import Passage, as_article
 from beam_xel.evaluation.noise import damage_article
 from beam_xel.kb.pack import KnowledgeBase
+from beam_xel.linking.inflection import INFLECTING
 from beam_xel.training.corpora import MODERN, NEWSPAPER, WIKIANN, Corpus
 
-_INFLECTING = {"fi", "et", "hr", "sl"}
 _WITHOUT_NEWSPAPERS = {"et", "hr", "sl", "pt", "es"}
 _KNOWN_NAMES = 60_000
 _PASSAGES_A_TEXT = 4
@@ -94,7 +94,7 @@ class Augmenter:
     def _swap(self, name: str, entity_type: EntityType, language: str) -> str:
         rng = self._rng
         annotated = self._annotated.get((language, entity_type))
-        if annotated and (language in _INFLECTING or rng.random() < 0.25):
+        if annotated and (language in INFLECTING or rng.random() < 0.25):
             other = rng.choice(annotated)
         elif known := self._known[entity_type]:
             other = known[int(len(known) * rng.random() ** 2)].label(language).split(",")[0]

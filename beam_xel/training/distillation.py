@@ -11,6 +11,7 @@ from pathlib import Path
 from beam_xel.collection.discovery import discover
 from beam_xel.collection.reading import read_document
 from beam_xel.document import Article, Mention, Rejected
+from beam_xel.evaluation.columns import Passage
 from beam_xel.language import detect_languages
 from beam_xel.progress import progress_bar
 from beam_xel.tagging.tagger import Tagger
@@ -57,7 +58,7 @@ def read_unlabelled(data: Path) -> dict[str, list[str]]:
 
 def label_texts(teacher: Tagger, texts: dict[str, list[str]]) -> Iterator[Corpus]:
     for language, own in texts.items():
-        passages = []
+        passages: list[Passage] = []
         for start in progress_bar(range(0, len(own), _TEXTS_A_BATCH), desc=f"Labelling {language}"):
             for article in _tagged(teacher, own[start : start + _TEXTS_A_BATCH]):
                 passages += sentences_of(article)
@@ -77,6 +78,8 @@ def _tagged(teacher: Tagger, texts: list[str]) -> list[Article]:
 def _pages(data: Path) -> Iterator[tuple[str, str]]:
     for ref in discover([str(data / f"collections/{name}.tar.xz") for name in _PAGES]):
         if not isinstance(ref, Rejected) and (document := read_document(ref)[0]):
-            for article, language in zip(document.articles, detect_languages(document), strict=True):
+            for article, language in zip(
+                document.articles, detect_languages(document), strict=True
+            ):
                 if language:
                     yield language, article.text

@@ -61,7 +61,10 @@ class ExampleMaker:
     ) -> Iterator[Examples]:
         self._gather.remember(variation.remembered)
         pieces = [
-            (damage_article(piece, variation.noise, rng), self._setting(document, piece, number, variation, rng))
+            (
+                damage_article(piece, variation.noise, rng),
+                self._setting(document, piece, number, variation, rng),
+            )
             for number, document in enumerate(documents)
             for article in document.articles
             for piece in cut_at_mentions(article, rng)
@@ -75,9 +78,16 @@ class ExampleMaker:
                 yield examples
 
     def _setting(
-        self, document: Document, article: Article, number: int, variation: Variation, rng: random.Random
+        self,
+        document: Document,
+        article: Article,
+        number: int,
+        variation: Variation,
+        rng: random.Random,
     ) -> Setting:
-        undated, unplaced = (variation.hides_setting and rng.random() < share for share in (0.25, 0.6))
+        undated, unplaced = (
+            variation.hides_setting and rng.random() < share for share in (0.25, 0.6)
+        )
         return Setting(
             article.language,
             None if undated else year_of(document.date),
@@ -95,12 +105,16 @@ class ExampleMaker:
         texts = [article.text for article in articles]
         tokens, tagger = tokenize(texts), variation.tagger
         spans = tagger.tag(texts, tokens, _EAGERNESS) if tagger else given_spans(tokens, articles)
-        if not len(spans) or not len((evidence := self._gather(texts, settings, tokens, spans)).mentions):
+        if not len(spans) or not len(
+            (evidence := self._gather(texts, settings, tokens, spans)).mentions
+        ):
             return None
         places, entities = spans.in_texts(tokens), evidence.entities.numpy()
         right, weights = np.zeros(entities.shape, bool), np.ones(len(entities), np.float32)
         for at, (text, start, end) in enumerate(places[at] for at in evidence.mentions.tolist()):
-            gold = next((m for m in articles[text].mentions if m.start < end and start < m.end), None)
+            gold = next(
+                (m for m in articles[text].mentions if m.start < end and start < m.end), None
+            )
             if gold and gold.entity:
                 right[at] = self._is_answer(gold.entity, entities[at])
                 # A few towns make up much of the data, and would teach little but their names.

@@ -35,7 +35,9 @@ def read_relabelled(data: Path) -> dict[str, list[Document]]:
         for row in map(json.loads, path.read_text().splitlines()):
             text = " ".join(sentences[slice(*row["sentences"])])
             if zlib.crc32(text.encode()) != row["crc32"]:
-                raise BeamXelError(f"{path.stem} is not the text that was labelled. Fetch it again.")
+                raise BeamXelError(
+                    f"{path.stem} is not the text that was labelled. Fetch it again."
+                )
             mentions = tuple(Mention(*mention) for mention in row["mentions"])
             article = Article("text", text, language=language, mentions=mentions)
             date, key = row["year"] and str(row["year"]), f"{name}/{row['sentences'][0]}"

@@ -10,7 +10,7 @@ from torch import nn
 from beam_xel.linking.attention import NEVER, attend
 from beam_xel.linking.coherence import joint_scores, pair_products, pair_weights
 from beam_xel.linking.evidence import Evidence
-from beam_xel.linking.network import Scores, context_words, log_priors, unit_vectors
+from beam_xel.linking.network import Scores, log_priors, unit_vectors
 from beam_xel.training.link_examples import Examples
 from beam_xel.training.linker import descend
 
@@ -39,7 +39,7 @@ class PaperNetwork(nn.Module):
             return priors.masked_fill(absent, NEVER)
         vectors, (a, b, c) = unit_vectors(evidence), self.diagonals
         attended = 50 if self.step == "local" else 25
-        fit = attend(vectors, absent, *context_words(evidence), a, b, attended).sum(-1)
+        fit = attend(evidence, vectors, a, b, attended).sum(-1)
 
         def potentials(members: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
             own = vectors[members]
@@ -65,5 +65,5 @@ def train_paper_linker(examples: Sequence[Examples], step: Step) -> PaperNetwork
             schedule.step()
             with torch.no_grad():
                 for weights in network.combine.parameters():
-                    weights /= weights.norm().clamp(min=1)
+                    weights.div_(weights.norm().clamp(min=1))
     return network.eval()

@@ -27,7 +27,9 @@ def cut_at_sentences(article: Article, characters: int, joined: int = 1) -> Iter
         found = _SENTENCE_END.search(text, start, start + characters // 2)
         cut = found.end() if found else text.find(" ", start, start + characters // 2) + 1 or start
         after = bisect_left(ends, cut)
-        cuts.append(ends[after] if after < len(ends) and article.mentions[after].start < cut else cut)
+        cuts.append(
+            ends[after] if after < len(ends) and article.mentions[after].start < cut else cut
+        )
     return _cut(article, cuts[joined::joined])
 
 

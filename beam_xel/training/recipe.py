@@ -69,7 +69,9 @@ def _taggers(recipe: Recipe, kbs: Sequence[KnowledgeBase]) -> dict[Path, TaggerN
     corpora, taggers = read_corpora(recipe.data), {}
     if recipe.accurate_out:
         encoder = KeptStates(recipe.device, recipe.work)
-        taggers[recipe.accurate_out] = teacher = train_tagger(corpora, kbs, ACCURATE_EPOCHS, encoder)
+        taggers[recipe.accurate_out] = teacher = train_tagger(
+            corpora, kbs, ACCURATE_EPOCHS, encoder
+        )
         corpora += taught_corpora(recipe.data, teacher, kbs[0], encoder)
     return taggers | {recipe.out: train_tagger(corpora, kbs, recipe.epochs)}
 

@@ -5,6 +5,7 @@ import logging
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
@@ -91,7 +92,9 @@ def tune_links(
     if not any(m.entity for d in documents for article in d.articles for m in article.mentions):
         return model
     links = with_links(model.links, documents)
-    return replace(model, linker=tune_linker(model.linker, links, documents, held_out, kb), links=links)
+    return replace(
+        model, linker=tune_linker(model.linker, links, documents, held_out, kb), links=links
+    )
 
 
 def tune_tagger(
@@ -121,7 +124,9 @@ def tune_tagger(
             descend(optimiser, tagging_loss(network, batch, lexicon, kb, encoder))
             if step % 8 == 7:
                 average.update_parameters(network)
-        found = _as_set(Tagger(average.module, lexicon, kb, encoder).tag(texts, tokens))
+        found = _as_set(
+            Tagger(cast(TaggerNetwork, average.module), lexicon, kb, encoder).tag(texts, tokens)
+        )
         score = 2 * len(found & gold) / max(len(found) + len(gold), 1)
         log.info("Tagger epoch %d: held-out F1 %.3f", stopping.note(score, average.module), score)
     network.load_state_dict(stopping.best_weights)

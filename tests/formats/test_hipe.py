@@ -36,7 +36,11 @@ def test_reading(line_end):
     one, two = read_hipe(data, "file").documents
     assert (one.key, one.date, one.articles[0].language) == ("one", "1871-05-10", "de")
     assert one.articles[0].text == "Herr Kurz # Berlin, 1871"
-    assert one.articles[0].mentions == (Mention(0, 9, "PER"), Mention(12, 18, "LOC", "Q64"))
+    assert one.articles[0].mentions == (
+        Mention(0, 9, "PER"),
+        Mention(12, 18, "LOC", "Q64"),
+        Mention(20, 24, "MISC", tag="time"),
+    )
     assert two.date is None
     assert [mention.entity for mention in two.articles[0].mentions] == ["Q1741", "Q1085"]
 
@@ -44,7 +48,6 @@ def test_reading(line_end):
 def test_writing_gives_the_same_rows_with_only_our_annotation():
     file = read_hipe(ROWS, "file")
     expected = ROWS.replace("\tO\tQ", "\t_\tQ").replace("O\tO\t_", "O\t_\t_")
-    expected = expected.replace("B-time\tO\tNIL", "O\t_\t_")
     expected = expected.replace("\tO\tNIL", "\t_\tNIL").replace("\tB-loc\tNIL", "\t_\tNIL")
     assert file.with_predictions(file.documents) == expected
 
@@ -55,6 +58,22 @@ def test_no_gold_leaks_into_predictions():
     written = file.with_predictions(blank)
     assert "B-" not in written
     assert "Q64" not in written
+
+
+def test_newseye_s_line_ends_part_words_and_join_hyphens():
+    rows = ["TOKEN|NE-COARSE-LIT|NEL-LIT|MISC", "# dataset = newseye", "# language = sv"]
+    words = ["från", "Ber", "-", "lin", "af=", "gaf", ".", "Han"]
+    rows += [f"{word}|O|_|NoSpaceAfter" for word in words]
+    (document,) = read_hipe("\n".join(rows).replace("|", "\t"), "file").documents
+    assert document.articles[0].text == "från Berlin afgaf. Han"
+
+
+def test_a_spreadsheet_s_padding_and_other_spellings_of_types():
+    saved = ROWS.replace("= one", "= one\t\t\t\t").replace("\n\n", "\n\t\t\t\t\n")
+    saved = saved.replace("-pers", "-Person").replace("Q1085", "_")
+    one, two = read_hipe(saved, "file").documents
+    assert (one.key, one.articles[0].mentions[0]) == ("one", Mention(0, 9, "PER", tag="Person"))
+    assert [mention.confidence for mention in two.articles[0].mentions] == [1, 0]
 
 
 def test_a_short_row_is_named():

@@ -4,7 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beam_xel.tagging.labels import LABELS, Spans, decode_spans, encode_labels
+from beam_xel.tagging.labels import BASIC_KINDS, Spans, decode_spans, encode_labels, label_count
+
+LABELS = label_count(BASIC_KINDS)
 
 
 def spans_of(rows):

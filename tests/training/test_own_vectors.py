@@ -48,7 +48,9 @@ def folder(tmp_path_factory):
     ]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            recipe, "read_linked_text", lambda _: [Document("d", "c", (a,)) for a in articles] * 30
+            recipe,
+            "read_linked_text",
+            lambda _: {"c": [Document("d", "c", (a,)) for a in articles] * 600},
         )
         options = ["--data", folder, "--tagger", "fast", "--kb", folder / "kb"]
         trained = run("train", *options, "--vectors", *vectors[::-1], "--out", folder / "model")
