@@ -19,8 +19,6 @@ from beam_xel.vectors.lexicon import CACHED_WORDS, Lexicon
 
 # The convolutions are compiled for each length that they meet, so they meet few.
 _CHUNK = 512
-# Much of the training text leaves names unmarked, so the network alone finds too few.
-_EAGERNESS = 0.5
 
 Encode = Callable[[Sequence[str], Tokens], Iterable[torch.Tensor]]
 
@@ -64,7 +62,7 @@ class Tagger:
         self._encode = RowCache(self._encode_new, CACHED_WORDS)
 
     @torch.inference_mode()
-    def tag(self, texts: Sequence[str], tokens: Tokens, eagerness: float = _EAGERNESS) -> Spans:
+    def tag(self, texts: Sequence[str], tokens: Tokens, eagerness: float = 0) -> Spans:
         words = torch.from_numpy(self._encode(tokens.vocabulary)[0])
         adapted = self._adapted(self._encoder(texts, tokens)) if self._encoder else None
         forms, attached, present, places, token_at = lay_out(tokens)
