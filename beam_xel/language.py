@@ -18,6 +18,9 @@ _STRETCH_LENGTH = 300
 _ENOUGH_TEXT = 80
 _SHORT_TEXT = 200
 _FEWEST_LETTERS = 10
+# A few words fit some language or other by chance, so the models' own get this much log odds.
+_HEAD_START = 4
+_TRAINED = ("de", "en", "es", "et", "fi", "fr", "hr", "it", "nl", "pt", "ru", "sl", "sv")
 # Clean prose has about 800, and noise under 250.
 _LEGIBLE_STRENGTH = 300
 # In Latin letters the detector can't tell these apart, even on whole pages.
@@ -104,7 +107,9 @@ def _guess_short(sample: str) -> str | None:
         return None
     import py3langid
 
-    return _code(py3langid.classify(sample)[0], sample, None)
+    ranking = py3langid.rank(sample)
+    best, _ = max(ranking, key=lambda pair: pair[1] + _HEAD_START * (pair[0] in _TRAINED))
+    return _code(best, sample, None)
 
 
 def _holds(

@@ -1,6 +1,7 @@
 """How names are spelt in the knowledge base's look-up tables. Part of its format."""
 
 import re
+from collections.abc import Sequence
 
 from beam_xel.spelling import fold
 
@@ -67,6 +68,11 @@ def skeleton(key: str) -> str:
     for pair, letter in _PAIRS:
         key = key.replace(pair, letter)
     return _DOUBLES.sub("", key.translate(_LETTERS))
+
+
+def skeletons(keys: Sequence[str]) -> list[str]:
+    """All in one pass, which is several times as fast."""
+    return skeleton("\n".join(keys)).split("\n") if keys else []
 
 
 def without_endings(key: str) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beam_xel.arrays import Integers, code_points, lengths_of, spread, starts_of
-from beam_xel.kb.names import skeleton, without_endings
+from beam_xel.kb.names import skeletons, without_endings
 
 _SHORTEST_EDITED = 5  # Shorter names are one edit from too many others.
 _LONGEST = 40
@@ -25,7 +25,7 @@ def near_entries(keys: Sequence[str], first_rank: int, with_edits: bool) -> NDAr
     phrases = [number for number, key in enumerate(keys) if " " in key]
     forms = [*keys, *(without_endings(keys[number]) for number in phrases)]
     key_of = np.array([*range(len(keys)), *phrases], np.intp)
-    shapes = [skeleton(form)[:_LONGEST] or " " for form in forms]
+    shapes = [shape[:_LONGEST] or " " for shape in skeletons(forms)]
     lengths = lengths_of(shapes)
     places, owners = spread(np.zeros_like(lengths), lengths)
     codes = code_points("".join(shapes)).astype(np.uint64)

@@ -1,7 +1,7 @@
 """Gathers, as arrays, all that the network weighs about a batch's mentions."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from beam_xel.linking.matching import Matcher, forbidden_links
 from beam_xel.linking.memory import MEMORY_FEATURES, Link, Memory
 from beam_xel.linking.setting import SETTING_FEATURES, Setting, fit_to_setting, on_globe
 from beam_xel.linking.states import StatesOfTheDay
-from beam_xel.linking.wording import Name, name_words
+from beam_xel.linking.wording import Name
 from beam_xel.row_cache import RowCache
 from beam_xel.tagging.labels import Spans
 from beam_xel.tokens import Tokens
@@ -57,9 +57,9 @@ class Evidence(NamedTuple):
 class EvidenceGatherer:
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self._kb, self._lexicon, self._states = kb, lexicon, StatesOfTheDay(kb)
-        find = partial(find_candidates, kb=kb, matcher=Matcher(kb, lexicon))
+        self._matcher = Matcher(kb, lexicon)
+        find = partial(find_candidates, kb=kb, matcher=self._matcher)
         self._pools = RowCache[Name](find, _CACHED_NAMES)
-        self._words = lru_cache(_CACHED_NAMES)(partial(name_words, kb=kb))
         self._memory: Memory | None = None
 
     def remember(self, links: Sequence[Link]) -> None:
@@ -86,7 +86,7 @@ class EvidenceGatherer:
             for (text, start, end), kind in zip(spans.in_texts(tokens), kinds, strict=True)
         ]
         own_settings = [settings[text] for text in owners.tolist()]
-        resolved, are_surnames = resolve_people(names, owners.tolist(), self._words)
+        resolved, are_surnames = resolve_people(names, owners.tolist(), self._matcher.words_of)
         pool = self._find(resolved)
         states = self._add_states(pool, own_settings)
         recalled = self._memory.suggest(pool, resolved, own_settings) if self._memory else []

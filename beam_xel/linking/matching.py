@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from beam_xel.vectors.lexicon import Lexicon
 _LEAST_SIMILARITY = 0.55
 _NEAR_BASE_FORMS = 2
 _MOST_COMPLETIONS = 10
+_CACHED_NAMES = 20_000
 _AGREEING = INFLECTING | {"de"}
 _REGNAL_NUMBERS = ("i", "ii", "iii", "iv", "v")
 _FRENCH_ARTICLES = ("la", "le", "les")
@@ -52,9 +54,10 @@ class Matches:
 class Matcher:
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self._kb, self._lexicon, self._well_known = kb, lexicon, WellKnownPlaces(kb)
+        self.words_of = lru_cache(_CACHED_NAMES)(partial(name_words, kb=kb))
 
     def __call__(self, names: Sequence[Name]) -> Matches:
-        words = [name_words(name, self._kb) for name in names]
+        words = list(map(self.words_of, names))
         matches: list[_Match] = []
         unmatched: list[tuple[str, _Match]] = []
         for owner, (name, own) in enumerate(zip(names, words, strict=True)):

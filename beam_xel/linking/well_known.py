@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from beam_xel.document import ENTITY_TYPES
-from beam_xel.kb.names import LABEL, name_key, skeleton
+from beam_xel.kb.names import LABEL, name_key, skeletons
 from beam_xel.kb.pack import KnowledgeBase
 
 _NAMES_SEARCHED = 150_000
@@ -45,7 +45,7 @@ class WellKnownPlaces:
         """Triples of a key's place, a name's number, and the edits between their skeletons."""
         shapes, numbers, _ = self._in_language(language)
         for start in range(0, len(keys) if shapes else 0, 1000):
-            asked = [skeleton(key) for key in keys[start : start + 1000]]
+            asked = skeletons(keys[start : start + 1000])
             edits = cdist(asked, shapes, scorer=Levenshtein.distance, dtype=np.uint8)
             for at, (shape, least) in enumerate(zip(asked, edits.min(1).tolist(), strict=True)):
                 if least <= min(len(shape) // 3, 3):
@@ -72,4 +72,4 @@ class WellKnownPlaces:
         numbers = list(dict.fromkeys(names[wanted][: 3 * _PLACES].tolist()))[:_PLACES]
         keys = list(map(pack.names.restore_key, numbers))
         ordered = sorted(zip(keys, range(_ABBREVIATED), numbers, strict=False))
-        return list(map(skeleton, keys)), numbers, ordered
+        return skeletons(keys), numbers, ordered

@@ -57,7 +57,8 @@ class TaggerNetwork(nn.Module):
         network.load_state_dict(weights)
         return network.eval()
 
-    def encode(self, words: WordFeatures) -> torch.Tensor:
+    def word_inputs(self, words: WordFeatures) -> torch.Tensor:
+        """What `word` encodes."""
         spelling = self.ngrams(words.ngrams, words.ngram_starts)
         if self.training:
             # Hiding views of a word teaches the network to use the others, and the context.
@@ -66,7 +67,7 @@ class TaggerNetwork(nn.Module):
             spelling = spelling * kept[0]
             words = words._replace(vectors=words.vectors * kept[1], roles=words.roles * kept[2])
         # Unit vectors have small entries: bring them to the scale of the other features.
-        return self.word(torch.cat([words.vectors * 4, spelling * 4, words.shapes, words.roles], 1))
+        return torch.cat([words.vectors * 4, spelling * 4, words.shapes, words.roles], 1)
 
     def adapt(self, encoded: torch.Tensor) -> torch.Tensor:
         """What the transformer's states add to those of the tokens' forms."""

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from beam_xel.arrays import Floats
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.row_cache import RowCache
 from beam_xel.tagging.encoder import has_bfloat16
@@ -17,8 +16,8 @@ from beam_xel.tagging.network import GAP, REACH, TaggerNetwork
 from beam_xel.tokens import Tokens
 from beam_xel.vectors.lexicon import CACHED_WORDS, Lexicon
 
-# The convolutions are compiled for each length that they meet, so they meet few.
-_CHUNK = 512
+# Products are compiled for each size that they meet, and round differently. So they meet one.
+_CHUNK = 1024
 
 Encode = Callable[[Sequence[str], Tokens], Iterable[torch.Tensor]]
 
@@ -55,16 +54,19 @@ class Tagger:
     ) -> None:
         """An accurate network needs the transformer's `encoder`."""
         self._network, self._lexicon, self._kb = network, lexicon, kb
-        # The convolutions take a third of the time in 16 bits, where the processor has them.
+        # The layers take half the time in 16 bits, where the processor has them.
         self._precision = torch.bfloat16 if has_bfloat16() else torch.float32
-        self._convolutions = copy.deepcopy(network, {id(network.ngrams): None}).to(self._precision)
+        self._layers = copy.deepcopy(network, {id(network.ngrams): None}).to(self._precision)
         self._encoder = encoder if network.accurate else None
         self._encode = RowCache(self._encode_new, CACHED_WORDS)
 
     @torch.inference_mode()
     def tag(self, texts: Sequence[str], tokens: Tokens, eagerness: float = 0) -> Spans:
-        words = torch.from_numpy(self._encode(tokens.vocabulary)[0])
-        adapted = self._adapted(self._encoder(texts, tokens)) if self._encoder else None
+        words = torch.from_numpy(self._encode(tokens.vocabulary)[0]).view(self._precision)
+        adapted = None
+        if self._encoder:
+            parts = self._encoder(texts, tokens)
+            adapted = torch.cat([_in_chunks(self._network.adapt, part) for part in parts])
         forms, attached, present, places, token_at = lay_out(tokens)
         scores = []
         for start in range(0, len(forms) - 2 * REACH, _CHUNK):
@@ -73,19 +75,21 @@ class Tagger:
             if adapted is not None:
                 states += adapted[token_at[seen]]
             inputs = (own.to(self._precision) for own in (states, attached[seen], present[seen]))
-            scores.append(self._convolutions(*inputs)[REACH:-REACH])
+            scores.append(self._layers(*inputs)[REACH:-REACH])
         token_scores = torch.cat(scores).index_select(0, places - REACH).float()
         if "\n" in tokens.vocabulary:  # No name holds a paragraph break.
             token_scores[tokens.forms == tokens.vocabulary.index("\n"), 0] = 1e3
         log_probabilities = token_scores.log_softmax(1).numpy()
         return decode_spans(log_probabilities, tokens.texts, eagerness, self._network.kinds)
 
-    def _adapted(self, parts: Iterable[torch.Tensor]) -> torch.Tensor:
-        adapted = []
-        for rows in (rows for part in parts for rows in part.split(_CHUNK)):
-            whole_chunk = torch.nn.functional.pad(rows, (0, 0, 0, _CHUNK - len(rows)))
-            adapted.append(self._network.adapt(whole_chunk)[: len(rows)])
-        return torch.cat(adapted)
+    def _encode_new(self, words: list[str]) -> tuple[np.ndarray]:
+        """As bytes, since NumPy has no bfloat16."""
+        inputs = self._network.word_inputs(describe_words(words, self._lexicon, self._kb))
+        return (
+            _in_chunks(self._layers.word, inputs.to(self._precision)).view(torch.uint8).numpy(),
+        )
 
-    def _encode_new(self, words: list[str]) -> tuple[Floats]:
-        return (self._network.encode(describe_words(words, self._lexicon, self._kb)).numpy(),)
+
+def _in_chunks(layer: Callable[[torch.Tensor], torch.Tensor], rows: torch.Tensor) -> torch.Tensor:
+    padded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % _CHUNK))
+    return torch.cat([layer(chunk) for chunk in padded.split(_CHUNK)])[: len(rows)]

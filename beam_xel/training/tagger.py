@@ -84,7 +84,7 @@ def tagging_loss(
     words = describe_words(tokens.vocabulary, lexicon, kb)
     forms, attached, present, places, token_at = lay_out(tokens)
     with torch.autocast("cpu", enabled=has_bfloat16()):
-        states = nn.functional.embedding(forms, network.encode(words).float())
+        states = nn.functional.embedding(forms, network.word(network.word_inputs(words)).float())
         if offsets is not None:
             states = states + nn.functional.embedding(torch.tensor(tokens.texts)[token_at], offsets)
         if encoder:

@@ -37,7 +37,7 @@ _FEWEST_MENTIONS = 20
 _PIECE_CHARACTERS = 1000
 _PIECES_A_STEP = 5
 _STEPS_A_CHECK = 40
-_TAGGER_RATE, _LINKER_RATE = 1e-3, 1e-3
+_FAST_RATE, _ACCURATE_RATE, _LINKER_RATE = 1e-3, 4e-4, 1e-3
 _MOST_EPOCHS = 25
 _PATIENCE = 5
 log = logging.getLogger(__name__)
@@ -110,7 +110,8 @@ def tune_tagger(
     network = network.with_kinds(kinds_in(pieces + judged, network.kinds)).train()
     # A running average of the weights is steadier than any one step's, and is what is kept.
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.9)).eval()
-    optimiser = torch.optim.AdamW(network.parameters(), _TAGGER_RATE, (0.9, 0.98), fused=True)
+    rate = _ACCURATE_RATE if network.accurate else _FAST_RATE
+    optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), fused=True)
     texts = [piece.text for piece in judged]
     tokens = tokenize(texts)
     gold = _as_set(given_spans(tokens, judged, network.kinds))
