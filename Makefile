@@ -4,10 +4,11 @@ export BEAM_XEL_DATA
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet
+EVALUATE := $(BIN)/beam-xel evaluate
 READY := .venv/ready
 CPU_TORCH := torch==2.13.0+cpu
 
-.PHONY: setup demo test kb bench drills schemas samples
+.PHONY: setup demo test kb bench drills schemas samples models accuracy
 
 setup: $(READY)
 
@@ -39,8 +40,27 @@ test: $(READY)
 kb: $(READY)
 	$(BIN)/beam-xel kb build --reference $(BEAM_XEL_DATA)/kb --out build/kb
 
-bench: $(READY)
-	@test -d build/kb || $(MAKE) kb
+build/kb:
+	$(MAKE) kb
+
+models: $(READY) | build/kb
+	$(BIN)/beam-xel train --kb build/kb --work build/states \
+		--accurate beam_xel/bundled/accurate --out beam_xel/bundled/fast
+
+# Prints every table of docs/accuracy.md but the word space's.
+accuracy: $(READY) | build/kb
+	$(EVALUATE) linking --kb build/kb
+	$(EVALUATE) linking --kb build/kb --model accurate
+	$(EVALUATE) tuning --kb build/kb
+	$(EVALUATE) tuning --kb build/kb --model accurate --work build/states
+	$(EVALUATE) ablation --kb build/kb
+	$(EVALUATE) noise --kb build/kb --plot docs/noise.svg
+	$(EVALUATE) english --kb build/kb
+	$(EVALUATE) inflection --kb build/kb
+	$(EVALUATE) inflection --kb build/kb --model accurate
+	$(EVALUATE) recognition --kb build/kb
+
+bench: $(READY) | build/kb
 	$(BIN)/python -m benchmarks
 
 drills: $(READY)

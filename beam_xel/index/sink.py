@@ -13,7 +13,7 @@ from beam_xel.index.record import EntityLookup, Record, records_of
 from beam_xel.index.tombstones import barred, barring, enforce, manifests_marked, withdraw
 
 # Raise it when the same files, model and knowledge base would give other records.
-PIPELINE_VERSION = 2
+PIPELINE_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tqdm import trange
 
 from beam_xel.arrays import Floats, spread, unit_rows
+from beam_xel.progress import progress_bar
 from beam_xel.spelling import fold
 from beam_xel.vectors.ngrams import hash_ngrams
 from beam_xel.vectors.space import DIMENSIONS, NGRAM_BITS, NGRAM_SIZES, QuantisedTable, save_space
@@ -52,7 +52,7 @@ def _fit_ngrams(words: Sequence[str], targets: Floats, epochs: int = 4) -> Float
         torch.zeros(1 << NGRAM_BITS, DIMENSIONS), freeze=False, mode="mean"
     )
     optimiser = torch.optim.Adagrad(table.parameters(), lr=0.05, initial_accumulator_value=1e-4)
-    for _ in trange(epochs, desc="Fitting n-grams", unit="epoch"):
+    for _ in progress_bar(range(epochs), desc="Fitting n-grams", unit="epoch"):
         for batch in torch.randperm(len(words)).split(8192):
             rows = batch.numpy()
             positions, owners = spread(starts[rows], counts[rows])

@@ -5,6 +5,7 @@ Do that only together with a new format version, or with a change that old data 
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,9 @@ from beam_xel.kb.correcting import add_corrections
 from beam_xel.kb.packing import pack_tables
 from beam_xel.kb.sheets import Sheet
 from beam_xel.kb.tables import write_table
+from beam_xel.linking.memory import Link
+from beam_xel.model import Model, model_folder
+from beam_xel.tagging.labels import Kind
 from tests.index.written_out import article, document, sink_for, tuned_issue
 
 STORED = Path(__file__).parent
@@ -84,6 +88,19 @@ def make_knowledge_base(folder):
     add_corrections(folder, {Path("rows.csv"): Sheet(list(enumerate(_CORRECTIONS)), [])})
 
 
+def make_model(archive):
+    """The fast model, coarse enough to compress, with a type and a remembered link of its own."""
+    model = Model.load(model_folder("fast"))
+    tagger = model.tagger.with_kinds((*model.tagger.kinds, Kind("MISC", "ship")))
+    tagger.ngrams.weight.data.zero_()
+    for weights in tagger.parameters():
+        weights.data = (weights.data * 32).round() / 32
+    links = [Link("Gullwick", "LOC", None, "en", "local:gullwick", 1880, n, 3) for n in range(5)]
+    with TemporaryDirectory() as scratch:
+        replace(model, tagger=tagger, links=links).save(Path(scratch) / "model")
+        shutil.make_archive(archive, "xztar", Path(scratch) / "model", owner="root", group="root")
+
+
 def main():
     for name in ("index", "knowledge-base"):
         shutil.rmtree(STORED / name, ignore_errors=True)
@@ -91,6 +108,7 @@ def main():
     text = json.dumps(rows, ensure_ascii=False) + "\n"
     (STORED / "server-index.json").write_text(text, encoding="utf-8")
     make_knowledge_base(STORED / "knowledge-base")
+    make_model(STORED / "model")
     for lock in STORED.rglob("*.lock"):
         lock.unlink()
 

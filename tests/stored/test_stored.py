@@ -5,11 +5,13 @@ A failure here means that a format has changed: raise its FORMAT_VERSION, and ru
 
 import json
 import shutil
+import tarfile
 from dataclasses import astuple
 
 import numpy as np
 import pytest
 
+from beam_xel.annotator import Annotator
 from beam_xel.document import Entity
 from beam_xel.errors import BeamXelError
 from beam_xel.index.aliases import names_of
@@ -23,6 +25,7 @@ from beam_xel.index.sink import Parcel
 from beam_xel.index.target import open_target, remembered
 from beam_xel.kb.names import key_words, name_key
 from beam_xel.kb.pack import MANIFEST, KnowledgeBase
+from beam_xel.model import Model
 from tests.index.written_out import ENTITIES, parcel, sink_for, texts_in
 from tests.stored import samples
 from tests.stored.samples import DOCUMENTS, STORED
@@ -145,3 +148,16 @@ def test_a_knowledge_base_from_another_release_of_the_word_space_is_refused(tmp_
     file.write_text(json.dumps(json.loads(file.read_bytes()) | {"word_space": "older"}))
     with pytest.raises(BeamXelError, match=r"another word space\. Build it again"):
         _ = KnowledgeBase(file.parent).space
+
+
+def test_a_stored_model_opens_and_links(tmp_path):
+    with tarfile.open(STORED / "model.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    assert Model.load(tmp_path).tagger.kinds[-1] == ("MISC", "ship")
+    text = "The steamer left Liverpool for Gullwick on Monday last with Mr. Josiah Plumtree."
+    (article,) = Annotator.load(tmp_path).annotate_texts([text], date="1880")
+    assert [(text[m.start : m.end], m.type, m.entity) for m in article.mentions] == [
+        ("Liverpool", "LOC", "Q24826"),
+        ("Gullwick", "LOC", "local:gullwick"),
+        ("Mr. Josiah Plumtree", "PER", None),
+    ]
