@@ -12,18 +12,20 @@ from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.kb.starter import open_kb
 from beam_xel.language import chosen_language, detect_languages
 from beam_xel.linking.explanation import Explanation
+from beam_xel.linking.inflection import INFLECTING
 from beam_xel.linking.linker import Linker
 from beam_xel.linking.setting import Setting, locate, year_of
 from beam_xel.linking.spotting import NameSpotter
 from beam_xel.model import Model, check_same_space, model_folder
 from beam_xel.tagging.encoder import Encoder, checked_device
-from beam_xel.tagging.labels import given_spans
+from beam_xel.tagging.labels import Spans, given_spans
 from beam_xel.tagging.tagger import Encode, Tagger
-from beam_xel.tokens import tokenize
+from beam_xel.tokens import Tokens, tokenize
 from beam_xel.vectors.lexicon import open_lexicon
 from beam_xel.vectors.space import bundled_space
 
 _BATCH_CHARACTERS = 250_000
+_EAGERNESS = 3.0
 
 
 class Annotator:
@@ -112,6 +114,22 @@ class Annotator:
         if batch:
             yield batch
 
+    def _find(
+        self, texts: list[str], languages: list[str | None], tokens: Tokens
+    ) -> tuple[Spans, list[bool]]:
+        """The spans, and which of them count only if they link.
+
+        The tagger misses inflected names that the linker would know, so it offers its doubts too.
+        """
+        scores = self.tagger.score(texts, tokens)
+        sure = self._spotter(tokens, languages, self.tagger.decode(scores, tokens))
+        inflecting = np.array([language in INFLECTING for language in languages])
+        if not inflecting.any():
+            return sure, [False] * len(sure)
+        doubts = self.tagger.decode(scores, tokens, _EAGERNESS)
+        spans = sure.joined(doubts[inflecting[tokens.texts[doubts.firsts]]])
+        return spans, (~np.isin(spans.firsts, sure.firsts)).tolist()
+
     def _annotate_batch(
         self, batch: list[tuple[Article, Setting]], gold_mentions: bool, explained: bool = False
     ) -> tuple[list[Article], list[Explanation]]:
@@ -123,20 +141,20 @@ class Annotator:
         if len(tokens):
             if gold_mentions:
                 spans = given_spans(tokens, articles)
+                doubtful = [False] * len(spans)
                 places = [(at, m.start, m.end) for at, a in enumerate(articles) for m in a.mentions]
             else:
-                languages = [setting.language for setting in settings]
-                spans = self._spotter(tokens, languages, self.tagger.tag(texts, tokens))
+                spans, doubtful = self._find(texts, [s.language for s in settings], tokens)
                 places = spans.in_texts(tokens)
-            entities, confidence, explanations = self.linker.link(
-                texts, settings, tokens, spans, explained
-            )
-            chances = np.round(confidence.astype(float), 2).tolist()
-            kinds = (spans.kinds[kind] for kind in spans.types.tolist())
-            for (text, start, end), kind, entity, chance in zip(
-                places, kinds, entities, chances, strict=True
-            ):
-                mentions[text].append(Mention(start, end, kind.type, entity, chance, kind.tag))
+            links = self.linker.link(texts, settings, tokens, spans, explained)
+            chances = np.round(links.confidence.astype(float), 2).tolist()
+            for at, ((text, start, end), kind) in enumerate(zip(places, spans.types, strict=True)):
+                if (entity := links.entities[at]) or not doubtful[at]:
+                    own = spans.kinds[kind]
+                    mentions[text].append(
+                        Mention(start, end, own.type, entity, chances[at], own.tag)
+                    )
+                    explanations += links.explanations[at : at + 1]
         annotated = [
             replace(article, language=setting.language, mentions=tuple(own))
             for article, setting, own in zip(articles, settings, mentions, strict=True)

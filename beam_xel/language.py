@@ -19,7 +19,7 @@ _ENOUGH_TEXT = 80
 _SHORT_TEXT = 200
 _FEWEST_LETTERS = 10
 # A few words fit some language or other by chance, so the models' own get this much log odds.
-_HEAD_START = 4
+_HEAD_START = 8
 _TRAINED = ("de", "en", "es", "et", "fi", "fr", "hr", "it", "nl", "pt", "ru", "sl", "sv")
 # Clean prose has about 800, and noise under 250.
 _LEGIBLE_STRENGTH = 300

@@ -15,7 +15,7 @@ from beam_xel.linking.wording import Name
 
 POOL = 30
 FEATURE_SCALE = 30
-NAME_FEATURES = {"spelling": 28, "usage": 8, "fame": 2, "type": 7}
+NAME_FEATURES = {"spelling": 29, "usage": 8, "fame": 2, "type": 7}
 _MISC = MENTION_TYPES.index("MISC")
 
 # A rough log prior. It only picks the candidates; the network weighs the features anew.
@@ -35,6 +35,7 @@ class Pool(NamedTuple):
     priors: Floats
     features: NDArray[np.int8]  # times FEATURE_SCALE, to keep the cache small
     vouched: NDArray[np.bool_]  # A correction gives the candidate just this name.
+    is_case: NDArray[np.bool_]  # The mention is its name, regularly inflected.
     names: Integers  # the number of the name that matched, or -1
     plain: Integers  # the row that was first before any was promoted
 
@@ -46,7 +47,7 @@ class Pool(NamedTuple):
         else:
             slot = rows.index(-1) if rows[-1] < 0 else int(priors.argmin())
             self.rows[at, slot], self.vouched[at, slot], self.names[at, slot] = row, False, -1
-            self.features[at, slot], priors[slot] = 0, 0
+            self.features[at, slot], self.is_case[at, slot], priors[slot] = 0, False, 0
         if like_first:
             self.features[at, slot], self.names[at, slot] = self.features[at, 0], self.names[at, 0]
         priors[slot] = max(priors[slot], priors[0] - 1, np.partition(priors, -3)[-3] + 0.01)
@@ -110,13 +111,14 @@ def find_candidates(names: list[Name], kb: KnowledgeBase, matcher: Matcher) -> P
         table[owners[order], slots] = values
         return table
 
-    rows = by_slot(entities[order], -1)
+    rows, is_whole = by_slot(entities[order], -1), _is_whole_name(features)
     columns = np.stack([values[order] for values in features.values()], 1, dtype=np.float32)
     return Pool(
         rows,
         by_slot(priors[order].astype(np.float32)),
         by_slot(np.rint(columns * FEATURE_SCALE).clip(-127, 127).astype(np.int8)),
-        by_slot((vouched & _is_whole_name(features))[order]),
+        by_slot((vouched & is_whole)[order]),
+        by_slot(((features["regularly_inflected"] > 0) & is_whole)[order]),
         by_slot(matches.names[match[order]], -1),
         rows[:, 0].copy(),
     )

@@ -52,6 +52,7 @@ class Evidence(NamedTuple):
     words: torch.Tensor  # the vectors of the batch's vocabulary
     wording: torch.Tensor  # two vectors: of the mention's rare words, and of its common ones
     vouched: torch.Tensor  # A correction gives it this name.
+    is_case: torch.Tensor  # The mention is its name, regularly inflected.
 
 
 class EvidenceGatherer:
@@ -135,6 +136,7 @@ class EvidenceGatherer:
             *(points, countries, facts["parent"].astype(np.intp), context, words),
             wording_vectors(tokens, words, rarity, firsts, stops),
             pool.vouched[chosen] & (entities >= 0),
+            pool.is_case[chosen],
         )
         return Evidence(*map(torch.from_numpy, arrays))
 

@@ -64,7 +64,7 @@ _GRADES = {
     "fi": _rules(
         "ng>nk d>t nn>nt ll>lt rr>rt mm>mp v>p t>tt,d k>kk p>pp r>rk l>lk h>hk o>ok lt>ll nt>nn"
     ),
-    "et": _rules("g>k d>t b>p r>rg k>g tt>t kk>k nn>n ll>l"),
+    "et": _rules("g>k d>t b>p bur>burg k>g tt>t kk>k nn>n ll>l"),
 }
 # A plural's genitive may have no ending at all: iz Brežic.
 _BARE_PLURALS = {"sl": ("e", "i", "a")}

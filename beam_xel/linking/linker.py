@@ -20,6 +20,7 @@ from beam_xel.vectors.lexicon import Lexicon
 
 # A wrong link misleads more than a missing one, so a doubtful link becomes NIL.
 LEAST_CONFIDENCE = 0.35
+_CASE_ODDS = 8
 
 
 class Links(NamedTuple):
@@ -61,7 +62,11 @@ class Linker:
         scores = self._network(evidence)
         chances = scores.joint.exp().numpy()
         self._follow_corrections(chances, evidence)
-        chances *= spans.confidence[mentions, None]
+        # The tagger can't see that a word is a case of a known name, which raises the odds.
+        named = spans.confidence[mentions, None]
+        raised = np.where(evidence.is_case.numpy(), _CASE_ODDS, 1)
+        chances[:, :-1] *= named * raised / (named * raised + 1 - named)
+        chances[:, -1:] *= named
         best = np.arange(len(mentions)), chances[:, :-1].argmax(1)
         rows = evidence.entities.numpy()[best]
         sure = (chances[best] >= self.least_confidence) & (rows >= 0)

@@ -40,6 +40,7 @@ class _Match(NamedTuple):
     deleted: int = 0  # to make the two skeletons equal
     completed: bool = False  # The known name has more words.
     abbreviated: bool = False
+    changes_stem: bool = False  # The known name is more than the mention less an ending.
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ class Matcher:
             hits = 0
             for guess, key in enumerate(keys):
                 if (number := number_of(key)) is not None:
-                    yield _Match(owner, number, first, stop, len(key), skips, guess > 0)
+                    match = _Match(owner, number, first, stop, len(key), skips, guess > 0)
+                    yield match if keys[0].startswith(key) else match._replace(changes_stem=True)
                     # A guessed base form may be chance, so the word may still be misspelt.
                     found, hits = found or guess == 0, hits + 1
             # A misspelling is sought in the whole name, and in a person's last two words.
@@ -177,7 +179,7 @@ def _describe(
 ) -> Matches:
     table = np.array(matches, np.float64).reshape(-1, len(_Match._fields)).T
     owners, numbers, firsts, stops, lengths = table[:5].astype(np.intp)
-    skips, inflected, similarity, deleted, completed, abbreviated = table[5:]
+    skips, inflected, similarity, deleted, completed, abbreviated, changes_stem = table[5:]
     all_words = list(chain.from_iterable(words))
     counts = lengths_of(words)
     begins, ends = starts_of(counts)[owners], np.cumsum(counts)[owners]
@@ -225,6 +227,7 @@ def _describe(
         "skips_middle": skips,
         "inflected": inflected * ~inflects,
         "regularly_inflected": inflected * inflects,
+        "changes_stem": changes_stem,
         "in_inflecting_language": inflects,
         "near": similarity < 1,
         "difference": (1 - similarity) * 4,

@@ -1,6 +1,7 @@
 """Finds the names that corrections added, where the tagger misses or mistypes them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,15 +50,10 @@ class NameSpotter:
                 if spot.stop - spot.first == 1 < stop - first:
                     continue
             kept[low:high] = False
-            spots.append((spot.first, spot.stop, spot.types[0], 1))
-        columns: tuple[np.ndarray, ...] = tagged.firsts, tagged.stops, tagged.types, confidence
-        added = np.array(spots, np.intp).reshape(-1, 4).T
-        joined = [
-            np.append(c[kept], a.astype(c.dtype)) for c, a in zip(columns, added, strict=True)
-        ]
-        order = np.argsort(joined[0])
-        firsts, stops, types, confidence = (column[order] for column in joined)
-        return Spans(firsts, stops, types, confidence, tagged.kinds)
+            spots.append((spot.first, spot.stop, spot.types[0]))
+        firsts, stops, types = np.array(spots, np.intp).reshape(-1, 3).T
+        added = Spans(firsts, stops, types, np.ones(len(spots), np.float32))
+        return replace(tagged, confidence=confidence)[kept].joined(added)
 
     def _spots(self, tokens: Tokens, languages: Sequence[str | None]) -> Iterator[_Spot]:
         """From left to right, the longest name that begins with each capital."""

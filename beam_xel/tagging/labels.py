@@ -48,6 +48,21 @@ class Spans:
     def __len__(self) -> int:
         return len(self.firsts)
 
+    def __getitem__(self, chosen: np.ndarray) -> "Spans":
+        firsts, stops, types, confidence = (column[chosen] for column in self._columns)
+        return Spans(firsts, stops, types, confidence, self.kinds)
+
+    def joined(self, other: "Spans") -> "Spans":
+        """These, and those of `other` that overlap none of them."""
+        after = np.searchsorted(self.stops, other.firsts, "right")
+        apart = other[after == np.searchsorted(self.firsts, other.stops)]
+        firsts, stops, types, confidence = map(np.append, self._columns, apart._columns)
+        return Spans(firsts, stops, types, confidence, self.kinds)[np.argsort(firsts)]
+
+    @property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return self.firsts, self.stops, self.types, self.confidence
+
     def in_texts(self, tokens: Tokens) -> list[tuple[int, int, int]]:
         """Each span's text, and its start and end there."""
         columns = tokens.texts[self.firsts], tokens.starts[self.firsts], tokens.ends[self.stops - 1]

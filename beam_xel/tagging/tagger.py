@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from beam_xel.arrays import Floats
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.row_cache import RowCache
 from beam_xel.tagging.encoder import has_bfloat16
@@ -60,8 +61,15 @@ class Tagger:
         self._encoder = encoder if network.accurate else None
         self._encode = RowCache(self._encode_new, CACHED_WORDS)
 
-    @torch.inference_mode()
     def tag(self, texts: Sequence[str], tokens: Tokens, eagerness: float = 0) -> Spans:
+        return self.decode(self.score(texts, tokens), tokens, eagerness)
+
+    def decode(self, scores: Floats, tokens: Tokens, eagerness: float = 0) -> Spans:
+        return decode_spans(scores, tokens.texts, eagerness, self._network.kinds)
+
+    @torch.inference_mode()
+    def score(self, texts: Sequence[str], tokens: Tokens) -> Floats:
+        """Each token's log probability of each label."""
         words = torch.from_numpy(self._encode(tokens.vocabulary)[0]).view(self._precision)
         adapted = None
         if self._encoder:
@@ -79,8 +87,7 @@ class Tagger:
         token_scores = torch.cat(scores).index_select(0, places - REACH).float()
         if "\n" in tokens.vocabulary:  # No name holds a paragraph break.
             token_scores[tokens.forms == tokens.vocabulary.index("\n"), 0] = 1e3
-        log_probabilities = token_scores.log_softmax(1).numpy()
-        return decode_spans(log_probabilities, tokens.texts, eagerness, self._network.kinds)
+        return token_scores.log_softmax(1).numpy()
 
     def _encode_new(self, words: list[str]) -> tuple[np.ndarray]:
         """As bytes, since NumPy has no bfloat16."""
