@@ -17,7 +17,7 @@ _DECAYS = {"diagonals": 0.1, "gists": 0.1, "correction": 0.05, "linear": 0.01, "
 log = logging.getLogger(__name__)
 
 
-def train_linker(examples: Sequence[Examples], epochs: int = 6) -> LinkerNetwork:
+def train_linker(examples: Sequence[Examples], epochs: int = 4) -> LinkerNetwork:
     torch.manual_seed(0)
     rng = random.Random(0)
     network = LinkerNetwork(examples[0].evidence.vectors.shape[-1])
