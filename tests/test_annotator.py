@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from beam_xel.annotator import Annotator
 from beam_xel.document import Article, Document, Mention
 from beam_xel.errors import BeamXelError
-from beam_xel.model import MANIFEST, model_folder
+from beam_xel.linking.memory import Link
+from beam_xel.model import MANIFEST, Model, model_folder
 
 SENTENCES = {
     "The steamer left Liverpool for Hamburg on Monday last with the mails.": {"Q24826", "Q1055"},
@@ -22,6 +23,11 @@ SENTENCES = {
     "Ministar je jučer otputovao iz Zagreba i ostat će u Njemačkoj do jeseni.": {"Q1435", "Q183"},
     "Minister sõitis eile Tallinnast ära ja jääb sügiseni Saksamaale elama.": {"Q1770", "Q183"},
     "Minister je včeraj odpotoval iz Ljubljane in bo do jeseni ostal v Parizu.": {"Q437", "Q90"},
+    "El ministro salió ayer de Madrid y llegará mañana a Londres.": {"Q2807", "Q84"},
+    "O ministro partiu ontem de Lisboa e chegará amanhã à Alemanha.": {"Q597", "Q183"},
+    "Il ministro è partito ieri da Roma e arriverà domani a Parigi.": {"Q220", "Q90"},
+    "De minister is gisteren uit Amsterdam vertrokken en komt morgen in Parijs.": {"Q727", "Q90"},
+    "Министр вчера выехал из Москвы и завтра прибудет в Париж.": {"Q649", "Q90"},
 }
 
 
@@ -72,11 +78,14 @@ def test_neighbours_tell_namesakes_apart(annotator):
     assert state_of_portland("Oregon", "Seattle", "Tacoma") == pytest.approx(-123, abs=1)
 
 
-def test_batching_never_changes_a_result(annotator, monkeypatch):
+@pytest.mark.parametrize("remembered", [{}, {"Paris": "Q0", "Berlin": None, "Turku": "Q38511"}])
+def test_batching_never_changes_a_result(annotator, monkeypatch, remembered):
+    known = [Link(name, "LOC", None, None, id, 1890, 0, 2) for name, id in remembered.items()]
+    model = replace(Model.load(model_folder("fast")), links=known)
     texts = [" ".join([text] * count) for text in SENTENCES for count in (1, 60)]
-    together = annotator.annotate_texts(texts)
+    together = Annotator(model, annotator.kb).annotate_texts(texts)
     monkeypatch.setattr("beam_xel.annotator._BATCH_CHARACTERS", 1)
-    apart = Annotator.load().annotate_texts(texts[::-1])[::-1]
+    apart = Annotator(model, annotator.kb).annotate_texts(texts[::-1])[::-1]
     assert [article.mentions for article in together] == [article.mentions for article in apart]
 
 

@@ -223,7 +223,8 @@ class _Run:
         from beam_xel.index.record import PRECISE_CONFIDENCE
 
         if mention.entity and mention.confidence >= PRECISE_CONFIDENCE:
-            return self._annotator.kb.entity(mention.entity)
+            # A tuned model also links to entities that the knowledge base lacks.
+            return self._annotator.kb.entity(mention.entity) or Entity(mention.entity, None, {})
         return None
 
     @contextmanager

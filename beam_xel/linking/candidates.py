@@ -1,5 +1,6 @@
 """The few entities that a name may stand for, with all that is known before reading the context."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from beam_xel.document import ENTITY_TYPES, MENTION_TYPES
 from beam_xel.kb.names import ADDED, ALIAS, ANCHOR, LABEL, SHORT_FORM
 from beam_xel.kb.overlay import VOUCHED_POPULARITY
 from beam_xel.kb.pack import NO_TYPE, KnowledgeBase
-from beam_xel.linking.matching import Matcher, Matches, forbidden_links
+from beam_xel.linking.matching import Matcher, Matches
+from beam_xel.linking.rules import forbidden_links
 from beam_xel.linking.wording import Name
 
 POOL = 30
@@ -40,7 +42,7 @@ class Pool(NamedTuple):
     plain: Integers  # the row that was first before any was promoted
 
     def promote(self, at: int, row: int, like_first: bool = False) -> None:
-        """Makes sure that a name has this candidate, and that it survives the pruning."""
+        """Makes sure that a name has this candidate, among the three best by prior."""
         rows, priors = self.rows[at].tolist(), self.priors[at]
         if row in rows:
             slot = rows.index(row)
@@ -137,13 +139,19 @@ def _allowed(
     names: list[Name], matches: Matches, match: Integers, entities: Integers, kb: KnowledgeBase
 ) -> NDArray[np.bool_]:
     """Which pairs of a match and an entity no correction forbids."""
-    owners, firsts, stops = matches.owners[match], matches.firsts[match], matches.stops[match]
-    bans = [(owner, *ban) for owner, name in enumerate(names) for ban in forbidden_links(name, kb)]
-    # A misreading of a forbidden name may also lie near the entity's other names.
-    for at in np.flatnonzero(matches.features["near"]).tolist():
+    owners, firsts, stops = (
+        column[match].tolist() for column in (matches.owners, matches.firsts, matches.stops)
+    )
+    bans = defaultdict(list)  # ranges of words, by name and entity
+    for owner, name in enumerate(names):
+        for first, stop, row in forbidden_links(name, kb):
+            bans[owner, row].append((first, stop))
+    # A forbidden name, misread or cut short, may also fit the entity's other names.
+    for at in np.flatnonzero(matches.features["near"] + matches.features["abbreviated"]).tolist():
         for row in kb.overlay.forbidden.get(kb.overlay.keys.get(matches.names[at], ""), ()):
-            bans.append((matches.owners[at], matches.firsts[at], matches.stops[at], row))
-    allowed = np.ones(len(entities), bool)
-    for owner, first, stop, row in bans:
-        allowed &= (owners != owner) | (entities != row) | (firsts < first) | (stops > stop)
-    return allowed
+            bans[matches.owners[at], row].append((matches.firsts[at], matches.stops[at]))
+    allowed = [
+        not any(low <= first and stop <= high for low, high in bans.get((owner, row), ()))
+        for owner, row, first, stop in zip(owners, entities.tolist(), firsts, stops, strict=True)
+    ]
+    return np.array(allowed, bool)

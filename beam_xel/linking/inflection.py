@@ -97,7 +97,7 @@ def word_forms(word: str, language: str | None) -> tuple[str, ...]:
 
 def _base_forms(word: str, language: str) -> list[str]:
     forms = _apply(_ENDINGS.get(language, _GENITIVE), word, _SHORTEST_STEM.get(language, 3))
-    if word[-1] not in "aeiou":
+    if not word.endswith(tuple("aeiou")):
         forms += [word + ending for ending in _BARE_PLURALS.get(language, ())]
     if language in _STEM_ENDS:
         # An Estonian genitive is the bare stem, and a Finnish plural may change its grade.

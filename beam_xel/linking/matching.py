@@ -11,7 +11,6 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from beam_xel.arrays import Floats, Integers, lengths_of, starts_of
-from beam_xel.kb.names import name_key
 from beam_xel.kb.pack import WORD_ROLES, KnowledgeBase
 from beam_xel.linking import wording
 from beam_xel.linking.inflection import INFLECTING, word_forms
@@ -154,20 +153,6 @@ class Matcher:
             similarity = Levenshtein.normalized_similarity(key.replace(" ", ""), known)
             if similarity >= _LEAST_SIMILARITY:
                 yield _Match(match.owner, number, *match[2:7], similarity, deleted)
-
-
-def forbidden_links(name: Name, kb: KnowledgeBase) -> Iterator[tuple[int, int, int]]:
-    """Each range of a name's words that a correction keeps from an entity, with the entity's row.
-
-    `Churchill` may be forbidden, and `Winston Churchill` still linked.
-    """
-    words = name_words(name, kb)
-    for row in kb.overlay.forbidden.get(name_key(name.surface), ()):
-        yield 0, len(words), row
-    for first, stop, lead, skips in name_parts(words, name.type):
-        for last in () if skips else word_forms(words[stop - 1], name.language):
-            for row in kb.overlay.forbidden.get(lead + last, ()):
-                yield first, stop, row
 
 
 def _describe(

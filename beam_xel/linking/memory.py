@@ -1,12 +1,13 @@
 """What annotated files say of a name: the priors of a tuned model.
 
-A name is recalled by its spelling, by its stem, and by the entity that it most plainly names.
-A remembered entity that the knowledge base lacks takes a row after the knowledge base's own.
+A name is recalled in three ways: by its spelling, by its stem, and by the entity that it most
+plainly names. An answer is a row of the knowledge base, or NIL. A remembered entity that the
+knowledge base lacks takes a row after its own.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,22 +17,34 @@ from rapidfuzz.fuzz import token_set_ratio
 from beam_xel.arrays import Floats, Integers
 from beam_xel.document import Document, MentionType
 from beam_xel.kb.names import skeleton
-from beam_xel.kb.near import near_entries, near_names
+from beam_xel.kb.near import find_near, near_entries
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.linking.candidates import Pool
+from beam_xel.linking.habits import Habits
 from beam_xel.linking.inflection import word_forms
 from beam_xel.linking.setting import Setting, year_of
 from beam_xel.linking.states import StatesOfTheDay
 from beam_xel.linking.wording import Name, name_words
 
+# The columns of a candidate's features. A slice has a column for each way of recalling.
+_SHARE = slice(0, 3)  # of the name's links that go to it
+_WEIGHT = slice(3, 6)  # of those links
+_LIKENESS = 6  # of the nearest name that is linked to it
+_LINKED = 7  # how often, under any name
+_COUNTRY = 8  # the share of the linked places that lie in its country
+_NIL_SHARE = slice(9, 12)  # of the name's links
+_SEEN = slice(12, 15)  # the weight of all the name's links
+_NIL_RATE = 15  # among names of this kind
+_STATE = 16  # how far the annotators prefer a state of the day to its country
+_OUTSIDE = 17  # The knowledge base lacks it.
+_TUNED = 18  # always 1, where an untuned model has zeros
 MEMORY_FEATURES = 19
-_NIL = -1
-_WAYS = 3  # spelling, stem, plain reading
-_MOST_RECALLED = 3
-_CACHED_NAMES = 50_000
 
-# By answer, best first: its weight in each way, and how alike its nearest name is.
-Recalled = dict[int, np.ndarray]
+_NIL = -1
+_WORTH_OF_WAYS = (4, 2, 1)  # spelling, stem, plain reading
+_MOST_RECALLED = 3
+_FADING_YEARS = 20
+_CACHED_NAMES = 50_000
 
 
 class Link(NamedTuple):
@@ -67,6 +80,16 @@ def with_links(remembered: Sequence[Link], documents: Sequence[Document]) -> lis
     return [*new, *(link._replace(document=link.document + len(documents)) for link in earlier)]
 
 
+class Support(NamedTuple):
+    """What the remembered links say for one answer to one name."""
+
+    weights: np.ndarray  # of its links, in each way of recalling
+    likeness: float  # of its nearest name, 0 to 1
+
+
+Recalled = dict[int, Support]  # by answer, the best first
+
+
 class Memory:
     def __init__(
         self, links: Sequence[Link], kb: KnowledgeBase, find: Callable[[list[Name]], Pool]
@@ -77,21 +100,21 @@ class Memory:
         self.outside_ids = [id for id in linked if id not in rows]
         rows.update((id, row) for row, id in enumerate(self.outside_ids, len(kb)))
         self._answers = [_NIL if link.entity is None else rows[link.entity] for link in links]
-        self._recall = lru_cache(_CACHED_NAMES)(self._recall_anew)
-        self._by_key: dict[object, list[int]] = defaultdict(list)
-        # Tallies over all documents (under None), and over each.
-        self._tallies: dict[int | None, Counter[object]] = defaultdict(Counter)
+
         names = [Name(link.surface, link.type, link.language) for link in links]
-        self._spellings = [" ".join(name_words(name, kb)) for name in names]
-        states, readings = StatesOfTheDay(kb), find(names).rows[:, 0].tolist()
-        for at, (link, name, reading) in enumerate(zip(links, names, readings, strict=True)):
-            for key in {self._spellings[at], *self._stems(name), reading} - {-1}:
-                self._by_key[key].append(at)
-            tallied = self._tallied(link, self._answers[at], states(reading, link.year))
-            for tally in self._tallies[None], self._tallies[link.document]:
-                tally.update(tallied)
-        self._keys = [key for key in self._by_key if isinstance(key, str)]
-        self._near = near_entries(self._keys, 0, with_edits=True), np.arange(len(self._keys))
+        readings = find(names).plain.tolist()
+        self._spellings = list(map(self._spelling, names))
+        self._by_spelling = _Filing([spelling] for spelling in self._spellings)
+        self._by_stem = _Filing(map(self._stems, names))
+        self._by_reading = _Filing([reading] if reading >= 0 else [] for reading in readings)
+        self._distinct = list(dict.fromkeys(self._spellings))
+        self._near_index = near_entries(self._distinct, 0, with_edits=True)
+        self._recall = lru_cache(_CACHED_NAMES)(self._recall_anew)
+
+        self._habits, states = Habits(kb), StatesOfTheDay(kb)
+        for link, answer, reading in zip(links, self._answers, readings, strict=True):
+            state = states(reading, link.year)
+            self._habits.note(link.document, link.type, link.tag, answer, state)
 
     def suggest(
         self, pool: Pool, names: Sequence[Name], settings: Sequence[Setting]
@@ -110,49 +133,40 @@ class Memory:
         mentions: Sequence[tuple[Recalled, str, Setting]],
         rows: Integers,
         countries: Integers,
-        state_shift: Floats,
+        state_shifts: Floats,
     ) -> Floats:
+        """The candidates' features. A mention comes with its tag or type.
+
+        A shift is 1 for a state of the day, -1 for the country that it would replace, else 0.
+        """
         features = np.zeros((*rows.shape, MEMORY_FEATURES), np.float32)
-        for at, (own, kind, setting) in enumerate(mentions):
-            tally = self._tally_without(setting.forgotten)
-            totals = np.sum([np.zeros(_WAYS + 1), *own.values()], 0)[:_WAYS]
-            for slot, (row, country) in enumerate(
-                zip(rows[at].tolist(), countries[at].tolist(), strict=True)
-            ):
-                if row in own:
-                    *weights, likeness = own[row]
-                    features[at, slot, :7] = (
-                        *(weights / (totals + 0.5)),
-                        *np.log1p(weights),
-                        likeness,
-                    )
+        nothing = np.zeros(len(_WORTH_OF_WAYS))
+        for at, (recalled, kind, setting) in enumerate(mentions):
+            own, habits = features[at], self._habits.without(setting.forgotten)
+            seen = sum((support.weights for support in recalled.values()), nothing)
+            if _NIL in recalled:
+                own[:, _NIL_SHARE] = recalled[_NIL].weights / (seen + 0.5)
+            own[:, _SEEN] = np.log1p(seen) / 2
+            own[:, _NIL_RATE] = habits.nil_rate(kind)
+            own[:, _STATE] = 4 * state_shifts[at] * habits.state_rate()
+            for slot, row in enumerate(rows[at].tolist()):
+                # An empty slot is -1 too, and the network masks it.
+                if support := recalled.get(row):
+                    own[slot, _SHARE] = support.weights / (seen + 0.5)
+                    own[slot, _WEIGHT] = np.log1p(support.weights)
+                    own[slot, _LIKENESS] = support.likeness
                 if row >= 0:
-                    features[at, slot, 7:9] = (
-                        math.log1p(tally(row)) / 2,
-                        math.sqrt(tally(("in", country)) / (tally("places") + 5)),
-                    )
-            nil = own.get(_NIL, np.zeros(_WAYS))[:_WAYS]
-            features[at, :, 9:15] = *(nil / (totals + 0.5)), *np.log1p(totals) / 2
-            features[at, :, 15] = tally((kind, _NIL)) / (tally(kind) + 2)
-            features[at, :, 16] = 4 * state_shift[at] * tally("states") / (tally("countries") + 2)
-        features[..., 17], features[..., 18] = rows >= len(self._kb), 1
+                    own[slot, _LINKED] = math.log1p(habits.links_to(row)) / 2
+                    own[slot, _COUNTRY] = math.sqrt(habits.share_in(countries.item(at, slot)))
+        features[..., _OUTSIDE] = rows >= len(self._kb)
+        features[..., _TUNED] = 1
         return features
 
-    def _tally_without(self, document: int | None) -> Callable[[object], int]:
-        whole, own = self._tallies[None], self._tallies[-1 if document is None else document]
-        return lambda key: whole[key] - own[key]
-
-    def _tallied(self, link: Link, answer: int, state: int | None) -> list[object]:
-        kind = link.tag or link.type
-        keys: list[object] = [kind, (kind, _NIL) if answer == _NIL else answer]
-        if 0 <= answer < len(self._kb) and link.type == "LOC":
-            country = int(self._kb.facts.take(np.array([answer]))["country"][0])
-            keys += ["places", ("in", answer if country < 0 else country)]
-        if state is not None:
-            keys += ["countries", *["states"] * (answer == state)]
-        return keys
+    def _spelling(self, name: Name) -> str:
+        return " ".join(name_words(name, self._kb))
 
     def _stems(self, name: Name) -> Iterator[tuple[bool, str]]:
+        """A person goes by their surname, apart from other names."""
         *lead, last = name_words(name, self._kb)
         is_person = name.type == "PER"
         for form in word_forms(last, name.language):
@@ -161,20 +175,48 @@ class Memory:
     def _recall_anew(
         self, name: Name, reading: int, year: int | None, forgotten: int | None
     ) -> Recalled:
-        def under(*keys: object) -> set[int]:
-            found = {at for key in keys for at in self._by_key.get(key, ())}
-            return {at for at in found if self._links[at].document != forgotten}
+        def usable(numbers: list[int]) -> list[int]:
+            return [number for number in numbers if self._links[number].document != forgotten]
 
-        spelling = " ".join(name_words(name, self._kb))
-        stemmed = under(*self._stems(name))
-        if not stemmed and name.type != "PER":
-            stemmed = under(*(self._keys[key] for _, key, _ in near_names(*self._near, [spelling])))
-        answers: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(_WAYS + 1))
-        for way, found in enumerate((under(spelling), stemmed, under(reading))):
-            for at in sorted(found):
-                link, own = self._links[at], answers[self._answers[at]]
-                apart = abs(year - link.year) if year and link.year else 20
-                # What a name meant in the same years counts most.
-                own[way] += (1 + math.log(link.times) / 2) * (0.25 + 0.75 * math.exp(-apart / 20))
-                own[-1] = max(own[-1], token_set_ratio(spelling, self._spellings[at]) / 100)
-        return dict(sorted(answers.items(), key=lambda answer: -answer[1] @ (4, 2, 1, 0)))
+        spelling = self._spelling(name)
+        by_stem = usable(self._by_stem.under(self._stems(name)))
+        if not by_stem and name.type != "PER":
+            by_stem = usable(self._by_spelling.under(self._spellings_near(spelling)))
+        ways = (
+            usable(self._by_spelling.under([spelling])),
+            by_stem,
+            usable(self._by_reading.under([reading])),
+        )
+        weights: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(ways)))
+        likeness: dict[int, float] = defaultdict(float)
+        for way, numbers in enumerate(ways):
+            for number in numbers:
+                answer = self._answers[number]
+                weights[answer][way] += _weight(self._links[number], year)
+                alike = token_set_ratio(spelling, self._spellings[number]) / 100
+                likeness[answer] = max(likeness[answer], alike)
+        best_first = sorted(weights, key=lambda answer: -weights[answer] @ _WORTH_OF_WAYS)
+        return {answer: Support(weights[answer], likeness[answer]) for answer in best_first}
+
+    def _spellings_near(self, spelling: str) -> list[str]:
+        _, numbers, _ = find_near(self._near_index, [spelling])
+        return [self._distinct[number] for number in numbers.tolist()]
+
+
+class _Filing:
+    """The links' numbers, each filed under its keys."""
+
+    def __init__(self, keys_of_links: Iterable[Iterable[Hashable]]) -> None:
+        self._numbers: dict[Hashable, list[int]] = defaultdict(list)
+        for number, keys in enumerate(keys_of_links):
+            for key in set(keys):
+                self._numbers[key].append(number)
+
+    def under(self, keys: Iterable[Hashable]) -> list[int]:
+        return sorted({number for key in keys for number in self._numbers.get(key, ())})
+
+
+def _weight(link: Link, year: int | None) -> float:
+    """What a name meant in the same years counts most, and a repeat in one document little."""
+    apart = abs(year - link.year) if year and link.year else _FADING_YEARS
+    return (1 + math.log(link.times) / 2) * (0.25 + 0.75 * math.exp(-apart / _FADING_YEARS))

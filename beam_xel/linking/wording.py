@@ -47,7 +47,8 @@ _MOST_WORDS = 10
 _BROKEN_WORD = re.compile(r"(?<=\w) ?[-=¬⸗] ?(?=[a-zà-ž])")
 # An office, a home town or a case ending: Heer (Glaris), rapporteur; Ludwig XV:s.
 _AFTER_PERSON = re.compile(r"(?<=\w{3})\.?(?:,| ?\().*|['’:][a-zäö]{1,3}$")
-_AFTER_OFFICE = re.compile(r", ((?:[A-ZÀ-Þ][^\s,]*|de|von) ?)+,?$")
+# Possessive, or else a word in capitals could be split in exponentially many ways.
+_AFTER_OFFICE = re.compile(r", (?:(?:[A-ZÀ-Þ][^\s,]*+|de|von) ?)++,?$")
 
 
 class Name(NamedTuple):

@@ -4,12 +4,15 @@ import hashlib
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 from lxml import etree
 
 from beam_xel.cli.main import main
+from beam_xel.linking.memory import Link
+from beam_xel.model import Model, model_folder
 from tests.deliveries import alto, files_in, hocr, mets, write, zipped
 
 SENTENCE = "The café owner sailed from London on Monday."
@@ -82,6 +85,17 @@ def test_entities_go_back_into_alto_and_a_second_run_changes_nothing(tmp_path):
 def test_a_single_alto_file_is_printed(tmp_path):
     result = link(write(tmp_path, {"1.xml": alto(SENTENCE)}) / "1.xml", "--format", "alto")
     assert "London" in etree.fromstring(result.stdout_bytes).xpath("//*[@TAGREFS]/@CONTENT")
+
+
+def test_a_remembered_entity_that_the_knowledge_base_lacks_keeps_its_link(tmp_path):
+    model = Model.load(model_folder("fast"))
+    model.linker.joint.linear.bias.data += 100  # as if tuned to trust what it remembers
+    remembered = [Link("Plumtreeville", "LOC", None, "en", "Q999999999", None, 0, 1)]
+    replace(model, links=remembered).save(tmp_path / "model")
+    page = write(tmp_path, {"1.xml": alto(SENTENCE.replace("London", "Plumtreeville"))}) / "1.xml"
+    assert links(link(page, "--model", tmp_path / "model")) == [("Plumtreeville", "Q999999999")]
+    tagged = link(page, "--model", tmp_path / "model", "--format", "alto").stdout_bytes
+    assert etree.fromstring(tagged).xpath("//@URI") == ["http://www.wikidata.org/entity/Q999999999"]
 
 
 def test_a_copied_mets_has_the_checksums_and_sizes_of_the_tagged_pages(tmp_path):

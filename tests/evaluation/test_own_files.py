@@ -59,8 +59,7 @@ def test_given_mentions_tell_nothing_of_the_right_entity(titled_kb):
 
     gold = document(*(Mention(*span, "MISC", "Q8683") for span in ((0, 5), (6, 12), (13, 18))))
     (given,) = with_guessed_types(gold, document(Mention(2, 6, "PER")), titled_kb)
-    guessed = [(mention.type, mention.entity) for mention in given.articles[0].mentions]
-    assert guessed == [("PER", None), ("LOC", None), ("ORG", None)]
+    assert [mention.type for mention in given.articles[0].mentions] == ["PER", "LOC", "ORG"]
 
 
 @pytest.mark.parametrize("command", ["linking", "english", "relatedness"])

@@ -116,3 +116,8 @@ def test_a_place_of_publication_is_read_with_its_region(kb):
     assert locate("[London] :", kb)[1] == pytest.approx(0, abs=1)
     assert locate("Paris, Texas", kb)[1] == pytest.approx(-95, abs=1)
     assert locate(None, kb) is locate("[s.l.]", kb) is None
+
+
+def test_an_office_in_capitals_is_passed_over_without_backtracking(kb):
+    surface = "Mr. Smith, PRESIDENT OF THE BOARD OF AGRICULTURE AND FISHERIES for Ireland"
+    assert name_words(Name(surface, "PER", "en"), kb) == ["mr", "smith"]
