@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -18,9 +19,18 @@ _TYPES: dict[str, EntityType] = {
     **dict.fromkeys(("organisation", "organization"), "ORG"),
     "person": "PER",
 }
+_PART_OF_A_TYPE = ("building", "street")
 # The data sets name the types differently, and a scorer wants each one's own names.
-_LOWER_CASE_SETS = {"hipe2020", "letemps", "ajmc"}
-_LOWER_CASE_TAGS = {"PER": "pers", "LOC": "loc", "ORG": "org"}
+_TAG_SETS = {
+    "hipe2020": ("pers", "loc", "org", "prod", "time"),
+    "letemps": ("pers", "loc", "org"),
+    "ajmc": ("pers", "loc", "work", "scope", "object", "date"),
+    "newseye": ("PER", "LOC", "ORG", "HumanProd"),
+    "sonar": ("PER", "LOC", "ORG"),
+    "topres19th": ("LOC", "BUILDING", "STREET"),
+}
+_SYNONYMS = {"humanprod": "prod", "date": "time"}
+_WIKIDATA_PAGE = re.compile(r"https?://www\.wikidata\.org/\w+/")
 
 
 @dataclass
@@ -40,10 +50,17 @@ class HipeFile:
     def with_predictions(self, annotated: Sequence[Document]) -> str:
         """The same rows, with the tags and links of `annotated` and no other annotation."""
         lines = list(self._lines)
+        used: dict[str | None, set[str]] = defaultdict(set)
+        for section in self._sections:
+            used[_tag_set(section)] |= {_split_tag(row)[1] for _, row in section.rows} - {""}
         for section, document in zip(self._sections, annotated, strict=True):
-            mentions = document.articles[0].mentions
-            ends = [mention.end for mention in mentions]
-            names = _spellings(section)
+            tag_set = _tag_set(section)
+            named = [
+                (mention, name)
+                for mention in document.articles[0].mentions
+                if (name := _spelled(mention, tag_set, used[tag_set]))
+            ]
+            ends = [mention.end for mention, _ in named]
             previous = None
             for (line, row), (start, end) in zip(section.rows, _join(section)[1], strict=True):
                 cells = {
@@ -52,11 +69,9 @@ class HipeFile:
                 }
                 cells[_TAG] = "O"
                 at = bisect_right(ends, start)
-                if at < len(mentions) and mentions[at].start < end:
-                    mention = mentions[at]
-                    prefix = "I" if at == previous else "B"
-                    name = mention.tag or mention.type
-                    cells[_TAG] = f"{prefix}-{names.get(name, name)}"
+                if at < len(named) and named[at][0].start < end:
+                    mention, name = named[at]
+                    cells[_TAG] = f"{'I' if at == previous else 'B'}-{name}"
                     cells[_LINK] = mention.entity or "NIL"
                     previous = at
                 lines[line] = "\t".join(cells[column] for column in row)
@@ -68,21 +83,26 @@ def is_hipe(text: str) -> bool:
 
 
 def read_hipe(text: str, name: str) -> HipeFile:
-    lines = [line.rstrip(" ") for line in re.split(r"\r\n?|\n", text.rstrip("\r\n"))]
+    lines = re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n")
     sections = list(_read_sections(lines))
     documents = [_document(section, name, number) for number, section in enumerate(sections, 1)]
     return HipeFile(documents, lines, sections)
 
 
 def _read_sections(lines: list[str]) -> Iterator[_Section]:
-    columns = lines[0].upper().split("\t")
+    columns = lines[0].rstrip(" ").upper().split("\t")
     if not {"TOKEN", _TAG, _LINK} <= set(columns):
-        raise UnreadableError(f"the first line must name the columns TOKEN, {_TAG} and {_LINK}")
+        raise UnreadableError(
+            f"the first line must name the columns TOKEN, {_TAG} and {_LINK}, which may hold `_`"
+        )
     section, pending = _Section(), dict[str, str]()
     for number, line in enumerate(lines[1:], 1):
-        cells = line.split("\t")
+        cells = line.rstrip(" ").split("\t")
+        if is_hipe(line):  # Files that were joined repeat their first line.
+            continue
         # A spreadsheet pads comments with tabs.
-        if len(cells) == len(columns) and cells[0] and any(cells[1:]):
+        is_comment = line.startswith("#") and not any(cells[1:])
+        if len(cells) == len(columns) and cells[0] and not is_comment:
             if "document_id" in pending and section.rows:
                 yield section
                 section = _Section()
@@ -92,7 +112,8 @@ def _read_sections(lines: list[str]) -> Iterator[_Section]:
         elif found := _METADATA.match(line):
             pending[found[1]] = found[2].strip()
         elif line.strip() and not line.startswith("#"):
-            raise UnreadableError(f"line {number + 1} has {len(cells)} columns, not {len(columns)}")
+            fault = f"{len(cells)} columns, not {len(columns)}" if cells[0] else "no token"
+            raise UnreadableError(f"line {number + 1} has {fault}")
     if section.rows:
         yield section
 
@@ -138,11 +159,11 @@ def _mentions(section: _Section, spans: list[tuple[int, int]]) -> list[Mention]:
     mentions: list[Mention] = []
     open_name = ""
     for (_, row), (start, end) in zip(section.rows, spans, strict=True):
-        prefix, _, name = row[_TAG].partition("-")
-        if name and prefix.upper() in ("I", "E") and name.lower() == open_name:
+        prefix, name = _split_tag(row)
+        if name and prefix in ("I", "E", "L") and name.lower() == open_name:
             mentions[-1] = replace(mentions[-1], end=end)
         elif name:
-            link = row[_LINK].split("|")[0].strip()
+            link = _WIKIDATA_PAGE.sub("", row[_LINK].split("|")[0].strip())
             entity = None if link.upper() in ("NIL", "_", "-", "") else link
             tag = None if name.lower() in _BASIC_TYPES else name
             kind: MentionType = _TYPES.get(name.lower(), "MISC")
@@ -152,11 +173,38 @@ def _mentions(section: _Section, spans: list[tuple[int, int]]) -> list[Mention]:
     return mentions
 
 
-def _spellings(section: _Section) -> dict[str, str]:
-    """The file's names for the basic types."""
-    dataset = section.metadata.get("dataset")
-    names = _LOWER_CASE_TAGS if dataset in _LOWER_CASE_SETS else {}
-    used = {row[_TAG][2:] for _, row in section.rows}
-    if not dataset and any(name.islower() for name in used):
-        names = _LOWER_CASE_TAGS
-    return names | {_TYPES[name.lower()]: name for name in used if name.lower() in _BASIC_TYPES}
+def _split_tag(row: dict[str, str]) -> tuple[str, str]:
+    prefix, _, name = row[_TAG].strip().partition("-")
+    return prefix.upper(), name
+
+
+def _tag_set(section: _Section) -> str | None:
+    """The data set's name. HIPE-2020's own releases give none, but link each line to its scan."""
+    is_2020 = "segment_iiif_link" in section.metadata
+    return section.metadata.get("dataset", "hipe2020" if is_2020 else None)
+
+
+def _spelled(mention: Mention, tag_set: str | None, used: set[str]) -> str | None:
+    """The data set's name for a mention's type, or None if it is known to have no such type.
+
+    People, places and organisations always get a name.
+    """
+    if mention.tag in used:
+        return mention.tag
+    known = _TAG_SETS.get(tag_set or "", ())
+    names = [*sorted(used), *known]
+    by_meaning = {_meaning(name): name for name in reversed(names)}
+    if found := by_meaning.get(_meaning(mention.tag or mention.type)):
+        return found
+    if mention.tag and not known:
+        return mention.tag
+    if mention.type == "MISC":
+        return None
+    if names and all(name.islower() for name in names):
+        return by_meaning.get(mention.type, mention.type.lower().replace("per", "pers"))
+    return by_meaning.get(mention.type, mention.type)
+
+
+def _meaning(name: str) -> str:
+    name = name.lower()
+    return name if name in _PART_OF_A_TYPE else _TYPES.get(name) or _SYNONYMS.get(name, name)

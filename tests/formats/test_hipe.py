@@ -79,3 +79,60 @@ def test_a_spreadsheet_s_padding_and_other_spellings_of_types():
 def test_a_short_row_is_named():
     with pytest.raises(UnreadableError, match="line 20 has 2 columns"):
         read_hipe(f"{ROWS}Rom\tO\n", "file")
+
+
+def test_a_row_without_a_token_is_named():
+    with pytest.raises(UnreadableError, match="line 20 has no token"):
+        read_hipe(f"{ROWS}\tO\tO\t_\t_\n", "file")
+
+
+def test_comments_and_blank_lines_come_back_as_they_were():
+    text = "TOKEN\tNE-COARSE-LIT\tNEL-LIT\n# title =  Antiqua \n\nWien\tO\t_\n\n\n"
+    file = read_hipe(text, "file")
+    assert file.with_predictions(file.documents) == text
+
+
+def test_files_that_were_joined_or_typed_in_read_as_clean_ones():
+    def read(text):
+        return [(a.text, a.mentions) for d in read_hipe(text, "file").documents for a in d.articles]
+
+    header = ROWS.partition("\n")[0]
+    for old, new in (
+        ("\n\n", f"\n{header}\n"),
+        (",\tO\tO\t_\t_", ",\t\t\t\t"),
+        ("Kurz\tI-pers", "Kurz\tL-pers "),
+        ("Q1741", "https://www.wikidata.org/wiki/Q1741"),
+    ):
+        assert read(ROWS.replace(old, new)) == read(ROWS)
+
+
+KINDS = [
+    *(("PER", None), ("LOC", None), ("LOC", "BUILDING")),
+    *(("MISC", "HumanProd"), ("MISC", "time"), ("ORG", None)),
+]
+
+
+@pytest.mark.parametrize(
+    ("comment", "elsewhere", "expected"),
+    [
+        ("dataset = hipe2020", "_", "pers loc loc prod time org"),
+        ("segment_iiif_link = _", "_", "pers loc loc prod time org"),
+        ("dataset = newseye", "_", "PER LOC LOC HumanProd - ORG"),
+        ("dataset = topres19th", "_", "PER LOC BUILDING - - ORG"),
+        ("dataset = ajmc", "_", "pers loc loc - date org"),
+        ("dataset = sonar", "B-time", "PER LOC LOC - time ORG"),
+        ("dataset = ours", "_", "PER LOC BUILDING HumanProd time ORG"),
+        ("dataset = ours", "B-loc", "pers loc BUILDING HumanProd time org"),
+        ("no data set", "B-Person", "Person LOC BUILDING HumanProd time ORG"),
+    ],
+)
+def test_blind_rows_get_their_data_set_s_names_for_types(comment, elsewhere, expected):
+    """`elsewhere` is the tag of a row in another document."""
+    rows = ["TOKEN|NE-COARSE-LIT|NEL-LIT", f"# {comment}", "# document_id = 1"]
+    rows += [f"x|{elsewhere}|_", f"# {comment}", "# document_id = 2", *["x|_|_"] * len(KINDS)]
+    file = read_hipe("\n".join(rows).replace("|", "\t"), "file")
+    first, blind = file.documents
+    found = tuple(Mention(2 * at, 2 * at + 1, own, tag=tag) for at, (own, tag) in enumerate(KINDS))
+    tagged = replace(blind, articles=(replace(blind.articles[0], mentions=found),))
+    written = file.with_predictions([first, tagged]).splitlines()[-len(KINDS) :]
+    assert [row.split("\t")[1][2:] or "-" for row in written] == expected.split()
