@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from beam_xel.errors import BeamXelError, check_format_version
-from beam_xel.folders import replacing
+from beam_xel.folders import check_replaceable, replacing, scratch_beside
 
 if TYPE_CHECKING:
     from beam_xel.kb.pack import KnowledgeBase
@@ -32,6 +32,15 @@ def model_folder(model: str | Path | None) -> Path:
             "`beam-xel tune` or `beam-xel train`."
         )
     return folder
+
+
+def check_out(out: Path) -> None:
+    """Refuse, before the long work, a folder that can't take a model or then serve as one."""
+    if str(out) in _BUNDLED:
+        raise BeamXelError(f"`--model {out}` means the bundled model. Give --out another name.")
+    check_replaceable(out, MANIFEST)
+    with scratch_beside(out):  # fails where we may not write
+        pass
 
 
 def model_hash(folder: Path) -> str:

@@ -59,7 +59,7 @@ def train(
       beam-xel train --kb build/kb --accurate my-accurate --out my-fast
     """
     show_training()
-    if accurate and (tagger or accurate == out):
+    if accurate and (tagger or accurate.resolve() == out.resolve()):
         raise click.UsageError("--accurate needs a folder of its own, and goes without --tagger.")
     if not (kb or word_space):
         raise click.UsageError("Give --kb: `make kb` builds one in build/kb.")

@@ -1,6 +1,5 @@
 """`beam-xel tune`: adapts a model to annotated files."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -32,38 +31,34 @@ def tune(
       beam-xel index delivery/ --to my-index --kb my-kb --model my-model
     """
     from beam_xel.evaluation.annotated import read_annotated
-    from beam_xel.folders import check_replaceable
     from beam_xel.kb.starter import open_kb
-    from beam_xel.model import MANIFEST, Model, check_same_space, model_folder
+    from beam_xel.model import Model, check_out, model_folder
 
-    check_replaceable(out, MANIFEST)
+    check_out(out)
     folder, knowledge = model_folder(model), open_kb(kb)
-    documents = [d for path in dict.fromkeys(files) for d in read_annotated(path, knowledge)]
+    documents = [d for path in files for d in read_annotated(path, knowledge)]
 
     from beam_xel.annotator import Annotator
-    from beam_xel.evaluation.measures import linking_measures, predict
-    from beam_xel.linking.memory import with_links
     from beam_xel.tagging.encoder import checked_device
     from beam_xel.training.encoded import KeptStates
-    from beam_xel.training.tuning import hold_out, tune_model
+    from beam_xel.training.tuning import held_out_measures, hold_out, remembering, tune_model
 
     show_training()
     checked_device(device)
     before = Model.load(folder)
-    check_same_space(before.space_hash, knowledge)
     learned, held_out = hold_out(documents)
     encoder = KeptStates(device) if before.tagger.accurate else None
     after = tune_model(before, learned, held_out, knowledge, encoder)
-    # The scores are of a model that has seen nothing of the held-out text.
-    replace(after, links=with_links(after.links, held_out)).save(out)
+    # The held-out links go into the saved model, but not into the one that is scored.
+    remembering(after, held_out).save(out)
     table = {
-        name: linking_measures(
-            held_out, predict(Annotator(own, knowledge, None, encoder), held_out), True
-        )
+        name: held_out_measures(Annotator(own, knowledge, None, encoder), held_out)
         for name, own in (("before", before), ("after", after))
     }
     print_table("Held out", table, with_mean=False)
-    mentions = [m for d in documents for article in d.articles for m in article.mentions]
+    mentions = [
+        m for d in (*learned, *held_out) for article in d.articles for m in article.mentions
+    ]
     judged = sum(len(document.articles[0].mentions) for document in held_out)
     types = ", ".join(sorted({mention.tag or mention.type for mention in mentions}))
     note = f"Scored on {judged:,} of {counted(len(mentions), 'name')}. The files mark {types}."

@@ -1,7 +1,6 @@
 """Scores tuning on the dev sets, with no document judged by a model that was tuned on it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +10,10 @@ from beam_xel.evaluation.lookup import look_up
 from beam_xel.evaluation.measures import Predictions, predict
 from beam_xel.evaluation.splits import REPORTED, TRAINING, VALIDATION, read_splits
 from beam_xel.kb.pack import KnowledgeBase
-from beam_xel.linking.memory import with_links
 from beam_xel.model import Model
 from beam_xel.progress import progress_bar
 from beam_xel.tagging.tagger import Encode
-from beam_xel.training.tuning import hold_out, tune_links, tune_model
+from beam_xel.training.tuning import hold_out, remembering, tune_links, tune_model
 
 FOLDS = 3
 
@@ -37,7 +35,7 @@ def cross_validate(
                 tuned = tune_model(model, learned, held_out, kb, encoder)
             else:
                 tuned = tune_links(model, learned, held_out, kb)
-            tuned = replace(tuned, links=with_links(tuned.links, held_out))
+            tuned = remembering(tuned, held_out)
             predictions = predict(Annotator(tuned, kb, None, encoder), judged)
             for whole, part in zip(outcome.tuned, predictions, strict=True):
                 whole.extend(part)  # type: ignore[attr-defined]

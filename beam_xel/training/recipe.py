@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beam_xel.errors import BeamXelError
-from beam_xel.folders import check_replaceable, scratch_beside
+from beam_xel.folders import scratch_beside
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.kb.starter import pack_starter, starter_folder
-from beam_xel.model import MANIFEST, Model, model_folder
+from beam_xel.model import Model, check_out, model_folder
 from beam_xel.tagging.network import TaggerNetwork
 from beam_xel.tagging.tagger import Tagger
 from beam_xel.training.corpora import Corpus, read_corpora, without_scored_text
@@ -40,7 +40,7 @@ class Recipe:
 def train_models(recipe: Recipe) -> None:
     # All that can go wrong does so before the long work.
     for out in filter(None, (recipe.out, recipe.accurate_out)):
-        check_replaceable(out, MANIFEST)
+        check_out(out)
     reference = KnowledgeBase(recipe.kb)
     with scratch_beside(recipe.out) as scratch:
         if recipe.vectors:

@@ -15,12 +15,13 @@ from beam_xel.document import Article, Document
 from beam_xel.errors import BeamXelError
 from beam_xel.evaluation.annotated import has_types
 from beam_xel.evaluation.disambiguation import with_guessed_types
+from beam_xel.evaluation.measures import linking_measures, predict
 from beam_xel.evaluation.noise import damage_article
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.language import detect_languages
 from beam_xel.linking.memory import Link, with_links
 from beam_xel.linking.network import LinkerNetwork
-from beam_xel.model import Model
+from beam_xel.model import Model, check_same_space
 from beam_xel.tagging.labels import Spans, given_spans, kinds_in
 from beam_xel.tagging.network import TaggerNetwork
 from beam_xel.tagging.tagger import Encode, Tagger
@@ -45,6 +46,8 @@ log = logging.getLogger(__name__)
 
 def hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
     """Documents to learn from, and a tenth to judge by. A few long ones are first cut up."""
+    # A document that is given twice would be judged after it was learned.
+    documents = list({(d.key, d.articles[0].text): d for d in documents}.values())
     mentions = sum(len(article.mentions) for d in documents for article in d.articles)
     parts = [
         replace(document, articles=(replace(article, language=language),))
@@ -78,6 +81,7 @@ def tune_model(
     encoder: Encode | None,
 ) -> Model:
     """Files without types leave the tagger as it is, and files without links the linker."""
+    check_same_space(model.space_hash, kb)
     if has_types([*documents, *held_out]):
         model = replace(model, tagger=tune_tagger(model.tagger, documents, held_out, kb, encoder))
     else:
@@ -89,12 +93,38 @@ def tune_model(
 def tune_links(
     model: Model, documents: Sequence[Document], held_out: Sequence[Document], kb: KnowledgeBase
 ) -> Model:
-    if not any(m.entity for d in documents for article in d.articles for m in article.mentions):
+    if not _has_links(documents):
         return model
     links = with_links(model.links, documents)
     return replace(
         model, linker=tune_linker(model.linker, links, documents, held_out, kb), links=links
     )
+
+
+def remembering(model: Model, held_out: Sequence[Document]) -> Model:
+    """With the held-out links too. NIL alone says no more than a file without links."""
+    if not _has_links(held_out):
+        return model
+    return replace(model, links=with_links(model.links, held_out))
+
+
+def held_out_measures(annotator: Annotator, held_out: Sequence[Document]) -> dict[str, float | str]:
+    """Text whose names have neither links nor NIL counts for recognition alone."""
+
+    def measure(documents: Sequence[Document]) -> dict[str, float | str]:
+        return linking_measures(documents, predict(annotator, documents), own_types=True)
+
+    row = measure(held_out)
+    linked = [
+        document
+        for document in held_out
+        if max((m.confidence for m in document.articles[0].mentions), default=1)
+    ]
+    return measure(linked) | {"NER F1": row["NER F1"]} if _has_links(linked) else row
+
+
+def _has_links(documents: Sequence[Document]) -> bool:
+    return any(m.entity for d in documents for article in d.articles for m in article.mentions)
 
 
 def tune_tagger(

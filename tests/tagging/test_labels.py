@@ -52,3 +52,9 @@ def test_no_span_crosses_texts():
     scores = np.log(np.eye(LABELS, dtype="f4")[encode_labels(spans_of([(0, 4, 1)]), 4)] + 1e-3)
     spans = decode_spans(scores, np.array([0, 0, 1, 1]))
     assert [(first, stop) for first, stop, _ in rows_of(spans)] == [(0, 2), (2, 4)]
+
+
+@given(st.sampled_from([*all_span_lists(0, 4)]), st.sampled_from([*all_span_lists(0, 4)]))
+def test_joining_adds_just_the_spans_that_overlap_none(sure, other):
+    apart = [new for new in other if not any(own[0] < new[1] and new[0] < own[1] for own in sure)]
+    assert rows_of(spans_of(sure).joined(spans_of(other))) == sorted(sure + apart)

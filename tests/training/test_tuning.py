@@ -115,6 +115,13 @@ def test_too_few_names_and_a_full_folder_are_refused(tmp_path):
     assert "holds other things" in run("tune", tmp_path / "paper.tsv", "--out", tmp_path).stderr
 
 
+def test_a_folder_that_could_not_serve_is_refused_before_the_files_are_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.tsv").touch()
+    assert "means the bundled model" in run("tune", "empty.tsv", "--out", "accurate").stderr
+    assert "File exists" in run("tune", "empty.tsv", "--out", "empty.tsv/model").stderr
+
+
 @pytest.mark.parametrize("as_one", [False, True])
 def test_a_tenth_is_held_out_and_nothing_is_in_both_parts(as_one):
     text = paper(200)
