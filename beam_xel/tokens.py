@@ -30,7 +30,9 @@ class Tokens:
     @property
     def attached(self) -> NDArray[np.bool_]:
         """Which tokens follow the one before with no space."""
-        return np.append(False, self.starts[1:] == self.ends[:-1])[: len(self)]
+        return np.append(False, (self.starts[1:] == self.ends[:-1]) & (np.diff(self.texts) == 0))[
+            : len(self)
+        ]
 
     def covering(self, texts: Integers, starts: Integers, ends: Integers) -> tuple[Integers, ...]:
         """The first token of each span of code points, and the token after its last."""

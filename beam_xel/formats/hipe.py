@@ -150,6 +150,7 @@ def _document(section: _Section, name: str, number: int) -> Document:
         articles=(Article("text", text, language=metadata.get("language"), mentions=mentions),),
         source=name,
         date=date[0] if date else None,
+        place=metadata.get("place_publication") or metadata.get("publication_place"),
         word_count=len(text.split()),
     )
 
@@ -185,10 +186,7 @@ def _tag_set(section: _Section) -> str | None:
 
 
 def _spelled(mention: Mention, tag_set: str | None, used: set[str]) -> str | None:
-    """The data set's name for a mention's type, or None if it is known to have no such type.
-
-    People, places and organisations always get a name.
-    """
+    """The data set's name for a mention's type, or None if it is known to have no such type."""
     if mention.tag in used:
         return mention.tag
     known = _TAG_SETS.get(tag_set or "", ())
@@ -196,10 +194,10 @@ def _spelled(mention: Mention, tag_set: str | None, used: set[str]) -> str | Non
     by_meaning = {_meaning(name): name for name in reversed(names)}
     if found := by_meaning.get(_meaning(mention.tag or mention.type)):
         return found
-    if mention.tag and not known:
+    if known:
+        return by_meaning.get(mention.type)
+    if mention.tag or mention.type == "MISC":
         return mention.tag
-    if mention.type == "MISC":
-        return None
     if names and all(name.islower() for name in names):
         return by_meaning.get(mention.type, mention.type.lower().replace("per", "pers"))
     return by_meaning.get(mention.type, mention.type)

@@ -25,7 +25,7 @@ from beam_xel.tokens import Tokens
 from beam_xel.vectors.lexicon import Lexicon, telling_words
 
 # How many columns of the features tell of each thing.
-FEATURES = NAME_FEATURES | SETTING_FEATURES | {"record": 7, "annotations": MEMORY_FEATURES}
+FEATURES = NAME_FEATURES | SETTING_FEATURES | {"record": 6, "annotations": MEMORY_FEATURES}
 CANDIDATES = 7
 _PRUNING_WORDS = 25
 _KEPT_BY_CONTEXT = 3
@@ -123,7 +123,6 @@ class EvidenceGatherer:
         of_record = _as_features(
             lists.is_resolved[kept, None],
             lists.is_surname[kept, None],
-            np.log(_repeats(owners, plain))[:, None],
             is_state,
             pool.names[chosen] < 0,
             *_nested(entities, facts["parent"]),
@@ -230,14 +229,6 @@ class EvidenceGatherer:
 def _as_features(*columns: np.ndarray) -> Floats:
     """A column has a value for each candidate, or one for all of a mention's."""
     return np.stack(np.broadcast_arrays(*columns), -1, dtype=np.float32)
-
-
-def _repeats(texts: Integers, readings: Integers) -> Integers:
-    """How many of its text's mentions have the same plain reading as each."""
-    _, groups, counts = np.unique(
-        (texts << 32) + readings + 1, return_inverse=True, return_counts=True
-    )
-    return np.where(readings < 0, 1, counts[groups])
 
 
 def _nested(entities: Integers, parents: Integers) -> tuple[np.ndarray, np.ndarray]:

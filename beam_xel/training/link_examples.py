@@ -50,6 +50,11 @@ class Variation:
     unseen: bool = False  # The remembered links are from other documents.
 
 
+def _stem(surface: str) -> str:
+    """Enough of its last word to tell that two mentions have one name, whatever their case."""
+    return surface.rpartition(" ")[2][:5].lower()
+
+
 class ExampleMaker:
     def __init__(self, kb: KnowledgeBase, reference: KnowledgeBase | None = None) -> None:
         """Gold links are `reference`'s ids; `kb` may know the same towns under others."""
@@ -70,7 +75,7 @@ class ExampleMaker:
             for piece in cut_at_mentions(article, rng)
         ]
         rng.shuffle(pieces)
-        counts = Counter(mention.entity for piece, _ in pieces for mention in piece.mentions)
+        counts = Counter(_stem(p.text[m.start : m.end]) for p, _ in pieces for m in p.mentions)
         ends = np.cumsum([len(piece.mentions) for piece, _ in pieces]) // _MENTIONS_A_BATCH
         for _, batch in groupby(zip(ends, pieces, strict=True), itemgetter(0)):
             articles, settings = zip(*(piece for _, piece in batch), strict=True)
@@ -100,7 +105,7 @@ class ExampleMaker:
         articles: Sequence[Article],
         settings: Sequence[Setting],
         variation: Variation,
-        counts: Counter[str | None],
+        counts: Counter[str],
     ) -> Examples | None:
         texts = [article.text for article in articles]
         tokens, tagger = tokenize(texts), variation.tagger
@@ -117,8 +122,9 @@ class ExampleMaker:
             )
             if gold and gold.entity:
                 right[at] = self._is_answer(gold.entity, entities[at])
-                # A few towns make up much of the data, and would teach little but their names.
-                weights[at] = min(1.0, (12 / counts[gold.entity]) ** 0.5)
+            # A few names make up much of the data, and would teach little but themselves. The
+            # weight must not depend on the answer, or a frequent name would seem likelier NIL.
+            weights[at] = (12 / max(counts[_stem(texts[text][start:end])], 12)) ** 0.5
             if gold and not gold.confidence:  # The file doesn't say what this name links to.
                 weights[at] = 0
             elif gold and not variation.remembered:

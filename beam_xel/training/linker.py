@@ -13,11 +13,11 @@ from beam_xel.training.link_examples import Examples
 _HIDDEN_SHARE = 0.05
 _RATE = 5e-3
 # Decay keeps the flexible parts near the linear model: there are only thousands of examples.
-_DECAYS = {"diagonals": 0.1, "gists": 0.1, "correction": 0.05, "linear": 0.01, "geography": 0.0}
+_DECAYS = {"diagonals": 2.0, "gists": 2.0, "correction": 0.3, "linear": 0.01, "geography": 0.0}
 log = logging.getLogger(__name__)
 
 
-def train_linker(examples: Sequence[Examples], epochs: int = 4) -> LinkerNetwork:
+def train_linker(examples: Sequence[Examples], epochs: int = 3) -> LinkerNetwork:
     torch.manual_seed(0)
     rng = random.Random(0)
     network = LinkerNetwork(examples[0].evidence.vectors.shape[-1])

@@ -19,7 +19,7 @@ from beam_xel.evaluation.measures import linking_measures, predict
 from beam_xel.evaluation.noise import damage_article
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.language import detect_languages
-from beam_xel.linking.memory import Link, with_links
+from beam_xel.linking.memory import Link, links_in, with_links
 from beam_xel.linking.network import LinkerNetwork
 from beam_xel.model import Model, check_same_space
 from beam_xel.tagging.labels import Spans, given_spans, kinds_in
@@ -95,7 +95,10 @@ def tune_links(
 ) -> Model:
     if not _has_links(documents):
         return model
-    links = with_links(model.links, documents)
+    # An earlier tuning's copies of the held-out links go too, until `remembering`.
+    judged = range(len(documents), len(documents) + len(held_out))
+    links = with_links(model.links, [*documents, *held_out])
+    links = [link for link in links if link.document not in judged]
     return replace(
         model, linker=tune_linker(model.linker, links, documents, held_out, kb), links=links
     )
@@ -105,7 +108,8 @@ def remembering(model: Model, held_out: Sequence[Document]) -> Model:
     """With the held-out links too. NIL alone says no more than a file without links."""
     if not _has_links(held_out):
         return model
-    return replace(model, links=with_links(model.links, held_out))
+    moved = (link._replace(document=link.document + len(held_out)) for link in model.links)
+    return replace(model, links=[*links_in(held_out), *moved])
 
 
 def held_out_measures(annotator: Annotator, held_out: Sequence[Document]) -> dict[str, float | str]:

@@ -75,6 +75,10 @@ def test_it_learns_the_file_s_types_names_and_links(tuned, place, link):
     )
 
 
+def test_every_link_is_remembered_once(tuned):
+    assert sum(link.times for link in Model.load(tuned[0] / "model").links) == 160
+
+
 def test_a_tuned_model_indexes(tuned):
     folder, _ = tuned
     assert (
