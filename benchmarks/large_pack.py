@@ -20,7 +20,8 @@ import duckdb
 from beam_xel.evaluation.splits import VALIDATION, read_splits
 from beam_xel.kb.pack import KnowledgeBase
 from beam_xel.linking.candidates import find_candidates
-from beam_xel.linking.matching import Name
+from beam_xel.linking.matching import Matcher
+from beam_xel.linking.wording import Name
 from beam_xel.vectors.lexicon import open_lexicon
 
 _LETTERS = ("aeiou", "bdgklmnprst", "BDGKLMNPRST", "аеиоуыяэюёй")
@@ -117,9 +118,10 @@ def look_up(kb: KnowledgeBase, names: list[Name]) -> float:
     """Microseconds of CPU a name, near matches included. Word vectors are ready beforehand."""
     lexicon, times = open_lexicon(kb.space), []
     for _ in range(4):
+        matcher = Matcher(kb, lexicon)  # anew, since it remembers the names that it has met
         started = time.process_time()
         for start in range(0, len(names), _NAMES_A_BATCH):
-            find_candidates(names[start : start + _NAMES_A_BATCH], kb, lexicon)
+            find_candidates(names[start : start + _NAMES_A_BATCH], kb, matcher)
         times.append(time.process_time() - started)
     return min(times) / len(names) * 1e6
 
@@ -129,7 +131,7 @@ _held: list[KnowledgeBase] = []
 
 def work_on(folder: Path, names: list[Name]) -> int:
     _held.append(kb := KnowledgeBase(folder))
-    rows, *_ = find_candidates(names, kb, open_lexicon(kb.space))
+    rows, *_ = find_candidates(names, kb, Matcher(kb, open_lexicon(kb.space)))
     kb.vectors.take(rows)
     return os.getpid()
 

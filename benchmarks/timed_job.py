@@ -24,7 +24,12 @@ STAGES = {
     "discover": ["beam_xel.collection.discovery.discover"],
     "read": ["beam_xel.transforms.reading.read_document"],
     "language": ["beam_xel.annotator.detect_languages"],
-    "tag": ["beam_xel.annotator.tokenize", "beam_xel.tagging.tagger.Tagger.tag"],
+    "tag": [
+        "beam_xel.annotator.tokenize",
+        "beam_xel.tagging.tagger.Tagger.score",
+        "beam_xel.tagging.tagger.Tagger.decode",
+        "beam_xel.linking.spotting.NameSpotter.__call__",
+    ],
     "link": ["beam_xel.linking.linker.Linker.link"],
     "record": ["beam_xel.index.sink.records_of"],
     "index": [
