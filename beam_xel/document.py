@@ -59,7 +59,7 @@ class Entity:
 
     def label(self, language: str = "en") -> str:
         preferred = (self.labels.get(code) for code in (language, "en", "mul"))
-        return next(filter(None, (*preferred, *self.labels.values())), self.id)
+        return next(filter(None, (*preferred, *self.labels.values(), *self.aliases)), self.id)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,12 @@
 """The companion's entries: what a target holds beside records, so that it stands alone."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, TypedDict
 
 from beam_xel.document import Entity
+from beam_xel.index.record import Record
 from beam_xel.index.terms import typed_key
 
 Role = Literal["entity", "manifest", "settings", "outcome", "tombstone", "corrections"]
@@ -34,6 +37,26 @@ def entity_entry(entity: Entity, version: str) -> Entry:
     names = {typed_key(name) for name in {*entity.labels.values(), *entity.aliases}}
     names.update(map(inside, entity.parents))
     return entry("entity", entity.id, vars(entity), version, names - {""})
+
+
+def named_as_printed(
+    nameless: Mapping[str, Entity | None], records: Sequence[Record]
+) -> dict[str, Entity]:
+    """Stand-ins for the ids that a tuned model links, and the knowledge base has no label for.
+
+    The printed names, the commonest first, are aliases, so they outrank no known entity's label.
+    """
+    mentions = (m for record in records for m in record["mentions"])
+    printed = Counter(
+        (id, m["type"], " ".join(m["surface"].split()))
+        for m in mentions
+        if (id := m["entity"]) and id in nameless
+    )
+    named: dict[str, Entity] = {}
+    for (id, type, name), _ in printed.most_common():
+        entity = named.get(id) or nameless[id] or Entity(id, None if type == "MISC" else type, {})
+        named[id] = replace(entity, aliases=tuple(dict.fromkeys((*entity.aliases, name))))
+    return named
 
 
 def inside(place: str) -> str:

@@ -47,7 +47,8 @@ def bring_in_step(engine: Engine, kb: KnowledgeBase) -> None:
     marks = (f"document:{document}" for document in sorted(documents))
     while batch := list(islice(marks, _DOCUMENTS_A_COMMIT)):
         engine.store(list(map(Update.outdating, manifests_marked(engine, batch))), [])
-    engine.put([entity_entry(new, version) for _, new, version in changed if new])
+    # A dropped entity's entry gives way to a stand-in, should a tuned model still link its id.
+    engine.put([entity_entry(new or old, own if new else "dropped") for old, new, own in changed])
     engine.put([_note(kb, kb.corrected_keys, kb.hash)])
 
 
@@ -64,7 +65,9 @@ def _changed_entities(
 ) -> Iterator[tuple[Entity, Entity | None, str]]:
     for stored in engine.scan("companion", Among("role", ["entity"])):
         old = entity_of(stored)
-        if (new := kb.entity(old.id)) != old:
+        new = kb.entity(old.id)
+        is_stand_in = not old.labels and not (new and new.labels)
+        if new != old and not is_stand_in:
             yield old, new, stored["version"]
 
 

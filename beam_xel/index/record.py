@@ -32,7 +32,7 @@ class RecordMention(TypedDict):
     type: Annotated[MentionType, "MISC comes only from a model tuned on files with other types."]
     tag: NotRequired[Annotated[str, "Such a file's own type, where it says more: BUILDING, prod."]]
     entity: Annotated[str | None, "A QID or a local id; null where the name is not linked (NIL)."]
-    label: Annotated[str | None, "The entity's name, in English where it has one."]
+    label: Annotated[str | None, "The entity's name: English if it has one; as printed if none."]
     wikipedia: Annotated[str | None, "The title of the entity's English Wikipedia article."]
     confidence: Annotated[float, "That the link is right; for NIL, that the name is unknown."]
     boxes: Annotated[list[Box], "One for each printed line."]
@@ -163,14 +163,16 @@ def _mentions(article: Article, placed: Words, known: dict[str, Entity]) -> list
     mentions: list[RecordMention] = []
     for mention, boxes in zip(article.mentions, line_boxes(placed, spans), strict=True):
         entity = known.get(mention.entity or "")
+        surface = article.text[mention.start : mention.end]
+        label = entity.label() if entity and entity.labels else " ".join(surface.split())
         mentions.append(
             {
                 "start": mention.start,
                 "end": mention.end,
-                "surface": article.text[mention.start : mention.end],
+                "surface": surface,
                 "type": mention.type,
                 "entity": mention.entity,
-                "label": entity.label() if entity else None,
+                "label": label if mention.entity else None,
                 "wikipedia": entity.wikipedia if entity else None,
                 # Rounded down, so that the figure shown agrees with the tier.
                 "confidence": int(mention.confidence * 1000 + 1e-9) / 1000,

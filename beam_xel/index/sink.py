@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from beam_xel.document import Document, Rejected
-from beam_xel.index.companion import Entry, entity_entry, entry_key
+from beam_xel.index.companion import Entry, entity_entry, entry_key, named_as_printed
 from beam_xel.index.conditions import AllOf, Among
 from beam_xel.index.engine import Engine
 from beam_xel.index.manifests import Manifest, Outcome, Stored, Update
@@ -13,7 +13,7 @@ from beam_xel.index.record import EntityLookup, Record, records_of
 from beam_xel.index.tombstones import barred, barring, enforce, manifests_marked, withdraw
 
 # Raise it when the same files, model and knowledge base would give other records.
-PIPELINE_VERSION = 3
+PIPELINE_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -184,8 +184,10 @@ class Sink:
         }
         keys = {entry_key("entity", id): id for id in sorted(ids)}
         held = self._held("key", list(keys), Among("version", [self._version]))
-        entities = (self._entity(id) for key, id in keys.items() if key not in held)
-        return [entity_entry(entity, self._version) for entity in entities if entity]
+        entities = {id: self._entity(id) for key, id in keys.items() if key not in held}
+        nameless = {id: own for id, own in entities.items() if not (own and own.labels)}
+        entities.update(named_as_printed(nameless, records))
+        return [entity_entry(entity, self._version) for entity in entities.values() if entity]
 
     def _held(self, field: str, values: Sequence[str], condition: Among) -> set[str]:
         """Those values that some entry of the companion has. Counting them fetches no entry."""

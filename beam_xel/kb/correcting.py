@@ -61,7 +61,8 @@ class Review:
             raise ValueError(f"{row['language']!r} is no language. Write a code such as fi.")
         for name in _names(row):
             self.changes.rules[name_key(name), id] = Rule(action, name, id, language)
-        if action == NEVER or not facts:
+        # A tuned model links ids that the pack lacks, and a rule on one needs its entity.
+        if not facts or (action == NEVER and self._exists(id)):
             return
         if (packed := self._pack.row_of(id)) is not None:
             entity = self._pack.entity_at(packed)
