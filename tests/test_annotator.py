@@ -78,6 +78,20 @@ def test_neighbours_tell_namesakes_apart(annotator):
     assert state_of_portland("Oregon", "Seattle", "Tacoma") == pytest.approx(-123, abs=1)
 
 
+@pytest.mark.parametrize(
+    ("sentence", "entity"),
+    [
+        ("The steamer left Liverpool on Monday last with the mails.", "Q24826"),
+        ("Der Gesandte ist gestern in Berlin eingetroffen.", "Q64"),
+        ("Eilen pidettiin Helsingissä suuri kokous.", "Q1757"),
+    ],
+)
+def test_a_place_named_forty_times_stays_linked(annotator, sentence, entity):
+    (article,) = annotator.annotate_texts([" ".join([sentence] * 40)])
+    assert [mention.entity for mention in article.mentions] == [entity] * 40
+    assert min(mention.confidence for mention in article.mentions) > 0.5
+
+
 @pytest.mark.parametrize("remembered", [{}, {"Paris": "Q0", "Berlin": None, "Turku": "Q38511"}])
 def test_batching_never_changes_a_result(annotator, monkeypatch, remembered):
     known = [Link(name, "LOC", None, None, id, 1890, 0, 2) for name, id in remembered.items()]

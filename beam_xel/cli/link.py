@@ -136,7 +136,8 @@ class _Run:
         from beam_xel.formats.text import decode
 
         as_hipe = self._format == "hipe"
-        with self._rejecting(file.name if file else "standard input"):
+        name = file.name if file else "standard input"
+        with self._rejecting(name):
             data = read_file(file) if file else read_limited(sys.stdin.buffer)
             key = posixpath.join(Path(file.location).parent.name, file.path) if file else "stdin"
             text = decode(data)
@@ -146,6 +147,7 @@ class _Run:
                 self._print([read_text(text, key)])
                 return
             hipe = read_hipe(text, key)
+            self._note_if_unmarked(name, hipe.documents)
             if not as_hipe:
                 self._print(hipe.documents)
                 return
@@ -168,10 +170,17 @@ class _Run:
         with self._rejecting(ref.path):
             if self._gold_mentions:
                 document = with_tagged_mentions(reading, document)
+            self._note_if_unmarked(ref.path, [document])
             if self._format == "alto":
                 self._write_alto(ref, reading, self._annotate([document])[0], out)
             else:
                 self._print([document])
+
+    def _note_if_unmarked(self, name: str, documents: Sequence[Document]) -> None:
+        """It is not rejected: among many files, one may well hold no names."""
+        if self._gold_mentions and not any(a.mentions for d in documents for a in d.articles):
+            note = f"Note: {name} marks no names, so none is linked."
+            click.echo(harmless(f"{note} Leave out --gold-mentions to have them found."), err=True)
 
     def _annotate(self, documents: Sequence[Document]) -> list[Document]:
         return self._annotator.annotate(documents, self._gold_mentions)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _AROUND = 35  # characters
 _LEAST_WEIGHT = 0.25
+_LEAST_PROBABILITY = 0.01  # for a candidate's reasons to be shown
 
 
 def print_explained(annotator: "Annotator", documents: Sequence[Document], given: bool) -> None:
@@ -27,11 +28,19 @@ def print_explained(annotator: "Annotator", documents: Sequence[Document], given
             f"  {mention.tag or mention.type}, {mention.entity or 'NIL'}, "
             f"confidence {mention.confidence:.2f}{'' if candidates else ', no candidates'}",
         ]
-        for candidate in candidates:
+        shown = max(1, sum(own.probability >= _LEAST_PROBABILITY for own in candidates))
+        for candidate in candidates[:shown]:
             described = _described(annotator.kb.entity(candidate.entity), annotator)
             lines += [f"  {candidate.probability:.2f}  {candidate.entity}  {described}"]
             lines += [f"        {line}" for line in _reasons(candidate)]
+        if rest := [_named(own.entity, annotator) for own in candidates[shown:]]:
+            lines += [f"  under {_LEAST_PROBABILITY}: {', '.join(rest)}"]
         click.echo("\n".join(map(harmless, lines)) + "\n")
+
+
+def _named(id: str, annotator: "Annotator") -> str:
+    entity = annotator.kb.entity(id)
+    return f"{entity.label()} ({id})" if entity else id
 
 
 def _described(entity: Entity | None, annotator: "Annotator") -> str:

@@ -49,7 +49,7 @@ class HipeFile:
 
     def with_predictions(self, annotated: Sequence[Document]) -> str:
         """The same rows, with the tags and links of `annotated` and no other annotation."""
-        lines = list(self._lines)
+        lines = [self._lines[0].rstrip(" "), *self._lines[1:]]
         used: dict[str | None, set[str]] = defaultdict(set)
         for section in self._sections:
             used[_tag_set(section)] |= {_split_tag(row)[1] for _, row in section.rows} - {""}

@@ -55,7 +55,19 @@ def test_hipe_files_come_back_as_one_with_predictions(tmp_path):
 def test_hipe_as_editors_save_it(tmp_path, line_end, encoding):
     write(tmp_path, {"a.tsv": HIPE.replace("\n", line_end).encode(encoding)})
     result = link(tmp_path / "a.tsv", "--format", "hipe", "--gold-mentions")
-    assert result.stdout == HIPE.replace("Q1", "Q84")
+    # A comment comes back as it was.
+    assert result.stdout.replace("= one \n", "= one\n") == HIPE.replace("Q1", "Q84")
+
+
+def test_gold_mentions_says_when_a_file_marks_no_names(tmp_path):
+    blind = HIPE.replace("B-LOC\tQ1", "O\t_")
+    write(tmp_path, {"marked.tsv": HIPE, "blind.tsv": blind, "1.xml": alto(SENTENCE)})
+    for name, *options in (["blind.tsv", "--format=hipe"], ["blind.tsv", "--explain"], ["1.xml"]):
+        told = link(tmp_path / name, "--gold-mentions", *options).stderr
+        assert f"{name} marks no names" in told and "Leave out --gold-mentions" in told
+    assert link(tmp_path / "blind.tsv", "--gold-mentions", "--format=hipe").stdout == blind
+    assert link(tmp_path / "marked.tsv", "--gold-mentions").stderr == ""
+    assert link(tmp_path / "blind.tsv").stderr == ""
 
 
 def test_a_bad_file_costs_only_itself(tmp_path):

@@ -45,6 +45,12 @@ def test_reading(line_end):
     assert [mention.entity for mention in two.articles[0].mentions] == ["Q1741", "Q1085"]
 
 
+@pytest.mark.parametrize("key", ["hipe2022:place_publication", "publication_place"])
+def test_the_place_of_publication_is_read_for_its_own_document(key):
+    rows = ROWS.replace("= de\n", f"= de\n# {key} = Bern, Schweiz\n")
+    assert [d.place for d in read_hipe(rows, "file").documents] == ["Bern, Schweiz", None]
+
+
 def test_writing_gives_the_same_rows_with_only_our_annotation():
     file = read_hipe(ROWS, "file")
     expected = ROWS.replace("\tO\tQ", "\t_\tQ").replace("O\tO\t_", "O\t_\t_")
@@ -118,8 +124,8 @@ KINDS = [
         ("dataset = hipe2020", "_", "pers loc loc prod time org"),
         ("segment_iiif_link = _", "_", "pers loc loc prod time org"),
         ("dataset = newseye", "_", "PER LOC LOC HumanProd - ORG"),
-        ("dataset = topres19th", "_", "PER LOC BUILDING - - ORG"),
-        ("dataset = ajmc", "_", "pers loc loc - date org"),
+        ("dataset = topres19th", "_", "- LOC BUILDING - - -"),
+        ("dataset = ajmc", "_", "pers loc loc - date -"),
         ("dataset = sonar", "B-time", "PER LOC LOC - time ORG"),
         ("dataset = ours", "_", "PER LOC BUILDING HumanProd time ORG"),
         ("dataset = ours", "B-loc", "pers loc BUILDING HumanProd time org"),

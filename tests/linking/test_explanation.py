@@ -2,8 +2,10 @@ import pytest
 from click.testing import CliRunner
 
 from beam_xel.annotator import Annotator
+from beam_xel.cli.link_explained import print_explained
 from beam_xel.cli.main import main
 from beam_xel.document import Article, Document, Mention
+from beam_xel.linking.explanation import Candidate
 
 
 @pytest.fixture(scope="module")
@@ -44,3 +46,19 @@ def test_the_command_prints_each_name_with_its_candidates():
     assert "for: " in output
     assert "PER, NIL" in output
     assert "\x1b" not in output
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "shown"), [((0.9, 0.01, 0.009, 0), 2), ((0.004, 0.001), 1), ((0.5, 0.4), 2)]
+)
+def test_unlikely_candidates_share_one_line(annotator, monkeypatch, capsys, probabilities, shown):
+    named = {"Q84": "London (Q84)", "Q90": "Paris (Q90)", "Q64": "Berlin (Q64)", "Q0": "Q0"}
+    pairs = zip(named, probabilities, strict=False)
+    candidates = [Candidate(*pair, None, {"fame": 1.0}, []) for pair in pairs]
+    explained = [(Article("a", "Town"), Mention(0, 4, "LOC"), candidates)]
+    monkeypatch.setattr(annotator, "explain", lambda *_: explained)
+    print_explained(annotator, [], given=False)
+    output = capsys.readouterr().out
+    assert output.count("for: fame") == shown
+    rest = ", ".join(named[own.entity] for own in candidates[shown:])
+    assert output.partition("  under 0.01: ")[2].strip() == rest
