@@ -12,7 +12,10 @@ from beam_xel.annotator import Annotator
 from beam_xel.document import Article, Document, Mention
 from beam_xel.errors import BeamXelError
 from beam_xel.linking.memory import Link
+from beam_xel.linking.setting import Setting
 from beam_xel.model import MANIFEST, Model, model_folder
+from beam_xel.tagging.labels import given_spans
+from beam_xel.tokens import tokenize
 
 SENTENCES = {
     "The steamer left Liverpool for Hamburg on Monday last with the mails.": {"Q24826", "Q1055"},
@@ -60,6 +63,45 @@ def test_the_date_tells_against_the_unborn(annotator):
     )
     assert then.articles[0].mentions[0].entity is None
     assert later.articles[0].mentions[0].entity == "Q8016"
+
+
+def test_the_place_of_publication_tells_namesakes_apart(annotator):
+    article = Article("a", "The fair was held at Portland.", mentions=(Mention(21, 29, "LOC"),))
+    documents = [Document("d", "c", (article,), place=p) for p in ("Bangor, Maine", "Seattle")]
+    east, west = (d.articles[0].mentions[0] for d in annotator.annotate(documents, True))
+    longitudes = [annotator.kb.entity(m.entity).coordinates[1] for m in (east, west)]
+    assert longitudes == pytest.approx([-70, -123], abs=1)
+
+
+def test_a_doubted_name_counts_only_if_it_inflects_and_links(annotator, monkeypatch):
+    texts = [
+        "Eilen pidettiin Helsingissä suuri kokous, johon saapui myös herra Josiah Zxqwv.",
+        "The steamer left Liverpool for Hamburg on Monday last with the mails.",
+    ]
+    sure = annotator.annotate_texts(texts)
+    assert [[m.entity for m in a.mentions] for a in sure] == [["Q1757", None], ["Q24826", "Q1055"]]
+    decode = annotator.tagger.decode
+
+    def doubting_all(scores, tokens, eagerness=-1e4):
+        return decode(scores, tokens, eagerness)
+
+    monkeypatch.setattr(annotator.tagger, "decode", doubting_all)
+    doubted = annotator.annotate_texts(texts)
+    assert [[m.entity for m in a.mentions] for a in doubted] == [["Q1757"], []]
+
+
+def test_the_tagger_s_doubt_lowers_a_link_s_confidence_and_then_drops_it(annotator):
+    article = Article("a", "The steamer left Liverpool.", mentions=(Mention(17, 26, "LOC"),))
+    tokens = tokenize([article.text])
+    spans = given_spans(tokens, [article])
+    sure, half, faint = (
+        annotator.linker.link(
+            [article.text], [Setting("en")], tokens, replace(spans, confidence=spans.confidence * k)
+        )
+        for k in (1, 0.7, 0.2)
+    )
+    assert (sure.entities, half.entities, faint.entities) == (["Q24826"], ["Q24826"], [None])
+    assert half.confidence == pytest.approx(0.7 * sure.confidence)
 
 
 def test_neighbours_tell_namesakes_apart(annotator):
