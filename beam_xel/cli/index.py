@@ -58,7 +58,9 @@ class _TakesBeamOptions(click.Command):
     "--replace", is_flag=True, help="Let this run drop what a clash or rebuild would lose."
 )
 @click.option("--rebuild", is_flag=True, help="Index all afresh, then go live in one step.")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Default: one a core.")
+@click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Default: one a core, as memory allows."
+)
 @click.option(
     "--report",
     "report_file",

@@ -16,10 +16,19 @@ from beam_xel.errors import BeamXelError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+_BYTES_A_WORKER = 1_800_000_000  # enough for the accurate model
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    """One a core, but no more than the machine's memory holds."""
+    if not hasattr(os, "sysconf"):
+        return cores()
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(min(cores(), memory // _BYTES_A_WORKER), 1)
 
 
 def in_processes(

@@ -13,7 +13,7 @@ from beam_xel.index.manifests import Outcome
 from beam_xel.index.sink import Sink
 from beam_xel.index.target import engine_for, remember
 from beam_xel.transforms.local import run_locally
-from beam_xel.transforms.processes import cores
+from beam_xel.transforms.processes import default_workers
 from beam_xel.transforms.source import Job
 from beam_xel.transforms.unchanged import sift
 
@@ -35,7 +35,7 @@ class Runner:
 
             self._cluster, self.is_dry, asked_workers = checked(target, beam_options)
             workers = workers or asked_workers
-        self._processes = workers or cores()
+        self._processes = workers or default_workers()
 
     def dry_run(self, job: Job, refs: Sequence[DocumentRef]) -> None:
         """Builds and checks the job's graph. Nothing is staged, submitted or stored."""
