@@ -51,10 +51,10 @@ from beam_xel.index.sink import Sink
 notes, calls = pathlib.Path(os.environ["NOTES"]), itertools.count(1)
 if "load" not in globals():  # Dask runs this file twice
     load, store = Annotator.load, Sink.store
-def noted(model, kb, language):
+def noted(model, kb, *rest):
     with (notes / "loads").open("a") as file:
         print(os.getpid(), kb, file=file)
-    return load(model, kb, language)
+    return load(model, kb, *rest)
 def mortal(*arguments):
     outcomes = store(*arguments)
     if next(calls) == 3 and not os.system(f"mkdir {notes}/killed"):
