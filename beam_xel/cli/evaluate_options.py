@@ -4,18 +4,14 @@ from pathlib import Path
 
 import click
 
+from beam_xel.cli.options import data_folder_option
+
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 files_argument = click.argument("files", metavar="[FILE]...", nargs=-1, type=FILE)
 # Unlike `data_option`, the folder need not exist: who gives files needs none.
-fallback_data_option = click.option(
-    "--data",
-    envvar="BEAM_XEL_DATA",
-    default="../shared",
-    show_default=True,
-    show_envvar=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder of annotated data sets, for when no FILE is given.",
+fallback_data_option = data_folder_option(
+    must_exist=False, help="The folder of annotated data sets, for when no FILE is given."
 )
 part_option = click.option(
     "--part",

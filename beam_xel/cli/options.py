@@ -1,8 +1,9 @@
 """Options and exit statuses that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -45,14 +46,22 @@ work_option = click.option(
     metavar="DIR",
     help="Keep the transformer's states (4 kB a word) here, not in memory. Later runs reuse them.",
 )
-data_option = click.option(
-    "--data",
-    envvar="BEAM_XEL_DATA",
-    default="../shared",
-    show_default=True,
-    show_envvar=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder of training and evaluation data.",
+
+
+def data_folder_option(must_exist: bool, help: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--data",
+        envvar="BEAM_XEL_DATA",
+        default="../shared",
+        show_default=True,
+        show_envvar=True,
+        type=click.Path(exists=must_exist, file_okay=False, path_type=Path),
+        help=help,
+    )
+
+
+data_option = data_folder_option(
+    must_exist=True, help="The folder of training and evaluation data."
 )
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from beam_xel.arrays import Integers, places_in_runs, spread
+from beam_xel.arrays import Integers, places_in_runs, spread, starts_of
 from beam_xel.errors import BeamXelError, missing_extra
 from beam_xel.tokens import Tokens, tokenize
 
@@ -120,7 +120,7 @@ def has_bfloat16() -> bool:
 
 def _means(states: torch.Tensor, firsts: Integers, counts: Integers) -> torch.Tensor:
     members = torch.from_numpy(spread(firsts, counts)[0])
-    starts = torch.from_numpy(np.cumsum(counts) - counts)
+    starts = torch.from_numpy(starts_of(counts))
     return torch.nn.functional.embedding_bag(members, states, starts, mode="mean")
 
 
